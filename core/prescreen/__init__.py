@@ -1,0 +1,84 @@
+"""Honest model comparisons for depression and anxiety prescreening."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from prescreen.components import (
+    Attributions,
+    Dataset,
+    Explainer,
+    Model,
+    Noise,
+    Selection,
+    Selector,
+)
+from prescreen.data import Data, Entry, Request
+from prescreen.errors import DataError, InputError, PluginError, PrescreenError, SpecError
+from prescreen.exhibits import Attachment, Exhibit, Figure, Note, Results, Table
+from prescreen.hooks import hookimpl
+from prescreen.questions import Question
+from prescreen.spec.refs import ExplainerRef, ModelRef, NoiseRef, SelectorRef
+
+if TYPE_CHECKING:
+    from prescreen.api import run
+    from prescreen.pipeline.context import Context
+    from prescreen.pipeline.fitted import Fitted
+    from prescreen.pipeline.rows import Rows
+    from prescreen.results.run import Run, load_run
+    from prescreen.saved import SavedModel, load_model
+
+__all__ = [
+    "Attachment",
+    "Attributions",
+    "Context",
+    "Data",
+    "DataError",
+    "Dataset",
+    "Entry",
+    "Exhibit",
+    "Explainer",
+    "ExplainerRef",
+    "Figure",
+    "Fitted",
+    "InputError",
+    "Model",
+    "ModelRef",
+    "Noise",
+    "NoiseRef",
+    "Note",
+    "PluginError",
+    "PrescreenError",
+    "Question",
+    "Request",
+    "Results",
+    "Rows",
+    "Run",
+    "SavedModel",
+    "Selection",
+    "Selector",
+    "SelectorRef",
+    "SpecError",
+    "Table",
+    "hookimpl",
+    "load_model",
+    "load_run",
+    "run",
+]
+
+# These bring numpy and pandas, which listing plugins and reading a spec can do without.
+_DEFERRED = {
+    "run": "api",
+    "Context": "pipeline.context",
+    "Fitted": "pipeline.fitted",
+    "Rows": "pipeline.rows",
+    "Run": "results.run",
+    "load_run": "results.run",
+    "SavedModel": "saved",
+    "load_model": "saved",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _DEFERRED:
+        raise AttributeError(f"module 'prescreen' has no attribute {name!r}")
+    return getattr(import_module(f"prescreen.{_DEFERRED[name]}"), name)

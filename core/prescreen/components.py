@@ -1,0 +1,149 @@
+"""The base classes of the five kinds of component."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+    from prescreen.data import Data, Request
+    from prescreen.exhibits import Exhibit, Results
+    from prescreen.pipeline.context import Context
+    from prescreen.pipeline.fitted import Fitted
+    from prescreen.pipeline.rows import Rows
+
+Kind = Literal["dataset", "noise", "selector", "model", "explainer"]
+
+
+class Options(BaseModel):
+    """A frozen set of options that refuses unknown keys."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        defer_build=True,
+        coerce_numbers_to_str=True,
+        protected_namespaces=(),
+    )
+
+
+class Component(Options):
+    """Its fields are its options, and its docstring is its help."""
+
+    # Defaults may name other components, which must be resolved like the user's.
+    model_config = ConfigDict(validate_default=True)
+
+    kind: ClassVar[Kind]
+    name: ClassVar[str]
+    requires: ClassVar[Mapping[str, str]] = {}
+    """Optional modules that it imports, each with the extra that installs it."""
+    all_cores: ClassVar[bool] = False
+    """Whether it spreads its own work over `context.threads`, and so is best run alone."""
+
+    @field_validator("*")
+    @classmethod
+    def _beside_the_spec(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, Path):
+            return ((info.context or {}).get("folder", Path()) / value.expanduser()).absolute()
+        return value
+
+    def check(self, rows: Rows) -> None:
+        """Raise `InputError` if these training rows cannot serve. Runs before any fit."""
+
+    def exhibits(self, results: Results) -> Sequence[Exhibit]:
+        """Titled tables and figures for the report, from what the folds left."""
+        return []
+
+
+class Dataset(Component):
+    """A source of a table with its codebook, default column roles and outcomes."""
+
+    kind = "dataset"
+
+    @abstractmethod
+    def load(self, request: Request) -> Data: ...
+
+
+class Noise(Component):
+    """A way in which people misreport."""
+
+    kind = "noise"
+
+    @abstractmethod
+    def apply(self, rows: Rows, rate: float, rng: np.random.Generator) -> pd.DataFrame:
+        """A perturbed copy of `rows.answers`."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The questions to keep, and storable details for the selector's exhibits."""
+
+    questions: Sequence[str]
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Selector(Component):
+    """A way to choose the questions that a model keeps."""
+
+    kind = "selector"
+
+    @abstractmethod
+    def select(self, rows: Rows, context: Context) -> Selection | Sequence[str]:
+        """The names of the questions to keep. With none, the model gives the prevalence."""
+
+
+class Model(Component):
+    """A classifier."""
+
+    kind = "model"
+
+    prepare: ClassVar[Mapping[str, Any]] = {}
+    """The preparation that suits it; a spec's `prepare` is merged over this."""
+    space: ClassVar[Mapping[str, Any]] = {}
+    """Its default tuning space, written like `tune.space`."""
+    trusted_types: ClassVar[Sequence[str]] = ()
+    """Dotted names of the types, beyond scikit-learn's, that a saved model may hold."""
+    gives_risks: ClassVar[bool] = True
+    """False if `predict_proba` ranks well but is no probability, so that it gets calibrated."""
+
+    @abstractmethod
+    def build(self, context: Context) -> Any:
+        """An unfitted scikit-learn classifier."""
+
+    def details(self, estimator: Any, rows: Rows) -> Mapping[str, Any]:
+        """Small storable facts of one fit, for `exhibits`."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Attributions:
+    """How much each question (column) counts for each explained row."""
+
+    values: pd.DataFrame
+    """Indexed by position among the rows that `explain` was given; a sample of them will do."""
+    scale: str
+    """What the values measure, such as "log-odds"."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Explainer(Component):
+    """A way to attribute a model's risks to the questions."""
+
+    kind = "explainer"
+
+    @abstractmethod
+    def explain(self, model: Fitted, rows: Rows, context: Context) -> Attributions:
+        """Explain held-out `rows`; `rows.training` are those that the model learned from."""
+
+
+BASES: Mapping[Kind, type[Component]] = {
+    base.kind: base for base in (Dataset, Noise, Selector, Model, Explainer)
+}

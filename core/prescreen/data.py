@@ -1,0 +1,59 @@
+"""What a dataset plugin is asked, and what it hands back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Code = str | int | float
+ColumnType = Literal["number", "category", "ordinal", "date", "text"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a codebook says of one column. The core works out whatever is left unsaid."""
+
+    label: str = ""
+    type: ColumnType | None = None
+    answers: Mapping[Code, str] = field(default_factory=dict)
+    """Label of each code, in the answers' order."""
+    missing: Sequence[Code] = ()
+    """Codes that mean no answer."""
+    domain: str | None = None
+
+
+@dataclass(frozen=True)
+class Data:
+    """A table with its codebook. Cells hold the file's own codes, as numbers, dates or text.
+
+    The core trims text, merges letter case, reads numbers written as text with a decimal point,
+    applies labels and missing codes, and sets aside free text, constants and row numbers.
+    """
+
+    table: pd.DataFrame
+    codebook: Mapping[str, Entry] = field(default_factory=dict)
+    columns: Mapping[str, Any] = field(default_factory=dict)
+    """Default roles, written like the spec's `columns`. Names that match nothing are ignored."""
+    outcomes: Mapping[str, Any] = field(default_factory=dict)
+    """Default outcomes, written like the spec's `outcomes`."""
+    dropped: Mapping[str, int] = field(default_factory=dict)
+    """Rows of the source that are not in `table`, counted by reason."""
+    notes: Sequence[str] = ()
+    """Sentences for the report and for `check`."""
+    source: str = ""
+    """A name for the data in messages and the report, such as the file's name."""
+    first_line: int | None = None
+    """The file's line of the row with index 0, where the index counts lines; for messages."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """Why a dataset is loaded. A prediction has no outcome to filter on."""
+
+    purpose: Literal["study", "prediction"]
+    load: Callable[[Any], Data]
+    """Load another dataset, written as in a spec: `{"use": "table", "with": {"path": ...}}`."""

@@ -1,0 +1,98 @@
+"""The error hierarchy. Bad input always names the place, the cause and the remedy."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+Key = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One thing that the user must mend. `key` is its path in the spec, if it has one."""
+
+    cause: str
+    remedy: str = ""
+    place: str = ""
+    key: Key = ()
+
+    def __str__(self) -> str:
+        where = [part for part in (self.place, ".".join(map(str, self.key))) if part]
+        return ": ".join([*where, f"{self.cause} {self.remedy}".strip()])
+
+
+class PrescreenError(Exception):
+    """Base of every error that prescreen raises on purpose."""
+
+
+class InputError(PrescreenError):
+    """Input that cannot be used. The command line prints it and exits with status 2."""
+
+    def __init__(self, cause: str, remedy: str = "", *, place: object = "", key: Key = ()) -> None:
+        super().__init__(cause)
+        self.problems = [Problem(cause, remedy, str(place), key)]
+
+    @classmethod
+    def of(cls, problems: Iterable[Problem]) -> Self:
+        error = cls("")
+        error.problems = list(dict.fromkeys(problems))
+        return error
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.of, (self.problems,)
+
+
+class SpecError(InputError):
+    """The study's spec is wrong."""
+
+
+class DataError(InputError):
+    """A data file cannot be read, or does not fit the study."""
+
+
+class PluginError(InputError):
+    """A component is unknown, ambiguous, broken or breaks its contract."""
+
+
+class Problems:
+    """Collects independent problems, so that the user sees them all at once."""
+
+    def __init__(self) -> None:
+        self.found: list[Problem] = []
+
+    @contextmanager
+    def at(self, *key: str | int) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.found += [replace(p, key=(*key, *p.key)) for p in error.problems]
+
+    def add(self, cause: str, remedy: str = "", *, key: Key = ()) -> None:
+        self.found.append(Problem(cause, remedy, key=key))
+
+    def raise_as(self, kind: type[InputError]) -> None:
+        if self.found:
+            raise kind.of(self.found)
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """Quote the first few items, and count the rest."""
+    names = [repr(item) for item in items]
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def suggest(name: object, choices: Iterable[object]) -> str:
+    """A remedy that offers the nearest valid name, or else lists the valid ones."""
+    known = {str(choice).casefold(): str(choice) for choice in choices}
+    close = difflib.get_close_matches(str(name).casefold(), known, n=1)
+    if close:
+        return f"Did you mean {known[close[0]]!r}?"
+    return f"Choose from {listing(known.values(), 20)}." if known else "Remove it."

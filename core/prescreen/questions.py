@@ -1,0 +1,73 @@
+"""A question as the models see it, and lists of column names with globs and domains."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from prescreen.errors import DataError, suggest
+
+DOMAIN = "domain:"
+
+
+@dataclass(frozen=True)
+class Question:
+    """One of the user's columns. A category's answers are coded by their place in `levels`."""
+
+    name: str
+    label: str
+    type: Literal["number", "category", "ordinal"]
+    levels: tuple[str, ...] = ()
+    domains: tuple[str, ...] = ()
+
+    @property
+    def is_number(self) -> bool:
+        return self.type == "number"
+
+
+def fold_text(text: object) -> str:
+    """The form in which names and answers are compared: no case, no stray spaces."""
+    return " ".join(str(text).replace("’", "'").split()).casefold()
+
+
+def match(
+    patterns: Iterable[str],
+    names: Sequence[str],
+    domains: Mapping[str, Sequence[str]],
+    *,
+    strict: bool = True,
+) -> list[str]:
+    """The names that a column list stands for. If `strict`, each entry must match something."""
+    found: list[str] = []
+    for pattern in patterns:
+        hits = _match_one(pattern, names, domains)
+        if strict and not hits:
+            choices = [DOMAIN + d for d in domains] if pattern.startswith(DOMAIN) else names
+            raise DataError(f"No column matches {pattern!r}.", suggest(pattern, choices))
+        found += hits
+    return list(dict.fromkeys(found))
+
+
+def _match_one(
+    pattern: str, names: Sequence[str], domains: Mapping[str, Sequence[str]]
+) -> list[str]:
+    # A real name wins over its reading as a glob: headers hold brackets and question marks.
+    if pattern in names:
+        return [pattern]
+    if pattern.startswith(DOMAIN):
+        members = set(domains.get(pattern.removeprefix(DOMAIN).strip(), ()))
+        return [name for name in names if name in members]
+    wanted, folded = fold_text(pattern), {name: fold_text(name) for name in names}
+    same = [name for name in names if folded[name] == wanted]
+    return same or [name for name in names if fnmatchcase(folded[name], wanted)]
+
+
+def domains_of(questions: Iterable[Question]) -> dict[str, list[str]]:
+    """Each domain's questions, by name."""
+    members: dict[str, list[str]] = {}
+    for question in questions:
+        for domain in question.domains:
+            members.setdefault(domain, []).append(question.name)
+    return members

@@ -1,0 +1,144 @@
+"""Finds installed components by name. A broken plugin or a clash hurts only those who use it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import sys
+import uuid
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata, util
+from pathlib import Path
+
+import pluggy
+
+from prescreen import hooks
+from prescreen.components import BASES, Component, Kind
+from prescreen.errors import PluginError, suggest
+
+HOOKS: Mapping[Kind, str] = {
+    "dataset": "prescreen_datasets",
+    "noise": "prescreen_noise",
+    "selector": "prescreen_selectors",
+    "model": "prescreen_models",
+    "explainer": "prescreen_explainers",
+}
+
+
+@dataclass(frozen=True)
+class Registered:
+    """A component class and the package that brought it."""
+
+    cls: type[Component]
+    package: str
+    version: str
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes when the code does, even while the version number stands still."""
+        return f"{self.version}+{source_hash(self.cls.__module__.partition('.')[0])}"
+
+
+class Registry:
+    """The installed components, and any classes that the caller brings."""
+
+    def __init__(self, plugins: Iterable[type[Component]] = ()) -> None:
+        installed, self.broken = _discover()
+        # Nothing tells whether a notebook's class has changed, so its results are never reused.
+        own = [Registered(_checked(cls), "plugins=[...]", uuid.uuid4().hex) for cls in plugins]
+        known = {entry.cls for entry in installed}
+        self.entries = [*installed, *(entry for entry in own if entry.cls not in known)]
+
+    def names(self, kind: Kind) -> list[str]:
+        return sorted({entry.cls.name for entry in self.entries if entry.cls.kind == kind})
+
+    def find(self, kind: Kind, name: str) -> Registered:
+        found = [e for e in self.entries if (e.cls.kind, e.cls.name) == (kind, name)]
+        if not found:
+            raise PluginError(f"No {kind} is named {name!r}.", self._remedy(kind, name))
+        if len(found) > 1:
+            packages = " and ".join(f"{e.package} ({e.cls.__module__})" for e in found)
+            raise PluginError(
+                f"The {kind} {name!r} comes from both {packages}.", "Uninstall or rename one."
+            )
+        _check_extras(found[0])
+        return found[0]
+
+    def _remedy(self, kind: Kind, name: str) -> str:
+        remedy = suggest(name, self.names(kind))
+        if not remedy.startswith("Did"):
+            remedy += " If a plugin provides it, install that package."
+        failures = (f" The plugin {p} failed to load: {why}" for p, why in self.broken.items())
+        return remedy + "".join(failures)
+
+
+@cache
+def _discover() -> tuple[list[Registered], dict[str, str]]:
+    found: list[Registered] = []
+    broken: dict[str, str] = {}
+    origins: dict[object, tuple[str, str]] = {None: ("unknown", "")}
+    for point in metadata.entry_points(group="prescreen"):
+        if point.dist and point.dist not in origins:
+            origins[point.dist] = (point.dist.name, point.dist.version)
+        package, version = origins[point.dist]
+        try:
+            found += [Registered(cls, package, version) for cls in _provided(point.load())]
+        except (Exception, SystemExit) as error:
+            broken[f"{point.name} ({package})"] = f"{type(error).__name__}: {error}"
+    return list({entry.cls: entry for entry in found}.values()), broken
+
+
+def _provided(plugin: object) -> list[type[Component]]:
+    # A manager for each plugin, so that one plugin's failure leaves the others' classes.
+    manager = pluggy.PluginManager("prescreen")
+    manager.add_hookspecs(hooks)
+    manager.register(plugin)
+    manager.check_pending()
+    return [
+        _checked(cls, BASES[kind])
+        for kind, hook in HOOKS.items()
+        for classes in getattr(manager.hook, hook)()
+        for cls in classes
+    ]
+
+
+def _checked(cls: object, base: type[Component] = Component) -> type[Component]:
+    if not (isinstance(cls, type) and issubclass(cls, base) and hasattr(cls, "kind")):
+        raise PluginError(
+            f"{cls!r} is not a subclass of prescreen.{base.__name__}.", "Give the class itself."
+        )
+    if not isinstance(getattr(cls, "name", None), str):
+        raise PluginError(f"{cls.__name__} has no name.", 'Add a line such as name = "ridge".')
+    if cls.__abstractmethods__:
+        missing = ", ".join(sorted(cls.__abstractmethods__))
+        raise PluginError(f"{cls.__name__} lacks the method {missing}.", "Define it.")
+    return cls
+
+
+def _check_extras(entry: Registered) -> None:
+    for module, extra in entry.cls.requires.items():
+        if util.find_spec(module) is None:
+            raise PluginError(
+                f"The {entry.cls.kind} {entry.cls.name!r} needs {module}, which is not installed.",
+                f"Run: pip install '{_requirement(entry.package, extra)}'",
+            )
+
+
+def _requirement(package: str, extra: str) -> str:
+    """Name the extra by the path or URL that its package came from, where pip recorded one."""
+    try:
+        origin = json.loads(metadata.distribution(package).read_text("direct_url.json") or "{}")
+    except metadata.PackageNotFoundError:
+        return extra
+    scheme = f"{origin['vcs_info']['vcs']}+" if "vcs_info" in origin else ""
+    return f"{package}[{extra}]" + (f" @ {scheme}{origin['url']}" if origin else "")
+
+
+@cache
+def source_hash(package: str) -> str:
+    """A digest of an imported package's Python files."""
+    origin = Path(getattr(sys.modules.get(package), "__file__", None) or "")
+    files = sorted(origin.parent.rglob("*.py")) if origin.name == "__init__.py" else [origin]
+    return hashlib.sha256(b"".join(f.read_bytes() for f in files if f.is_file())).hexdigest()[:12]

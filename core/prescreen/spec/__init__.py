@@ -1,0 +1,1 @@
+"""The study's spec: its keys, and how YAML becomes a checked value."""

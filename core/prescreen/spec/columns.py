@@ -1,0 +1,63 @@
+"""The spec's `columns` and `where`."""
+
+from __future__ import annotations
+
+from datetime import date
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from prescreen.components import Options
+from prescreen.data import ColumnType
+from prescreen.spec.fields import Answer, Answers, Names
+
+
+class Columns(Options):
+    """Each column's role. Lists and keys take globs and `domain:NAME`."""
+
+    id: str | None = Field(None, description="A person's rows never straddle a split.")
+    time: str | None = Field(None, description="The date or number that `after` compares.")
+    include: Names = Field([], description="The only predictors; by default, every column.")
+    exclude: Names = Field([], description="Never predictors.")
+    restore: Names = Field([], description="Brings back what the dataset excludes.")
+    allow: Names = Field([], description="Columns that the guard lets pass.")
+    subgroups: Names = Field([], description="Results are also given for each answer to these.")
+    domains: dict[str, Names] = Field({}, description="Named groups of columns.")
+    missing: dict[str, Answers] = Field({}, description="Codes or labels that mean no answer.")
+    valid: dict[str, tuple[float | None, float | None]] = Field(
+        {}, description="Lowest and highest possible value; others count as missing."
+    )
+    types: dict[str, ColumnType] = Field({}, description="Overrides a column's inferred type.")
+    order: dict[str, Answers] = Field({}, description="A question's answers, lowest first.")
+    recode: dict[str, dict[Answer, Answer | None]] = Field(
+        {}, description="Old answer to new; `null` is missing and the key `*` takes all others."
+    )
+    weight: str | None = Field(None, description="Survey weight, for weighted metrics.")
+    stratum: str | None = Field(None, description="Survey stratum.")
+    cluster: str | None = Field(None, description="Survey cluster (primary sampling unit).")
+    replicate_weights: Names = Field([], description="The file's own replicate weights.")
+    replicate_scale: Annotated[float, Field(gt=0)] | None = Field(
+        None, description="Multiplier of the replicates' squared deviations; inferred by default."
+    )
+
+
+class Condition(Options):
+    """The rows to keep, by one column. A bare value or list is short for `is`."""
+
+    model_config = {"serialize_by_alias": True}
+
+    min: float | date | None = None
+    max: float | date | None = None
+    among: Answers | None = Field(None, alias="is")
+    without: Answers | None = Field(None, alias="not")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"is": value}
+
+    @model_validator(mode="after")
+    def _says_something(self) -> Self:
+        if all(value is None for _, value in self):
+            raise ValueError("This keeps every row. Give answers, or one of min, max, is and not.")
+        return self
