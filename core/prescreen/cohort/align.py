@@ -1,0 +1,45 @@
+"""Codes other data's answers as the study's own are coded."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.cohort.column import Token, token
+from prescreen.cohort.sheet import Sheet
+from prescreen.errors import DataError, listing
+from prescreen.questions import Question, fold_text
+
+
+def same_columns(names: list[str], sheet: Sheet) -> dict[str, str]:
+    """The other table's header for each name that it has, whatever its letter case."""
+    folded = {fold_text(name): name for name in sheet.names}
+    found = {name: name if name in sheet.names else folded.get(fold_text(name)) for name in names}
+    return {name: header for name, header in found.items() if header is not None}
+
+
+def aligned(
+    question: Question, codes: tuple[Token, ...], sheet: Sheet, header: str
+) -> tuple[NDArray[np.float64], list[str]]:
+    """A column's values in the question's coding, and the answers that the study never saw.
+
+    `codes` are the study's own codes for the levels, so that a file without labels still fits.
+    """
+    if question.is_number:
+        column = sheet[header] if sheet[header].type == "number" else sheet.as_numbers(header)
+        if column.strays and np.isnan(column.values).all():
+            raise DataError(
+                f"{header!r} holds words ({listing(column.strays, 3)}), where the study has numbers.",
+                "Code it as the study's data is coded.",
+                place=sheet.data.source,
+            )
+        return column.values, list(column.strays)
+    column = sheet.as_answers(header)
+    known = {code: place for place, code in enumerate(codes)}
+    labelled = {token(level): place for place, level in enumerate(question.levels)}
+    places = [
+        labelled.get(token(level), known.get(code, np.nan))
+        for level, code in zip(column.levels, column.codes, strict=True)
+    ]
+    unseen = [level for level, place in zip(column.levels, places, strict=True) if np.isnan(place)]
+    return column.through(np.array(places, dtype=float)), unseen

@@ -1,0 +1,184 @@
+"""Builds a study's cohorts, one for each outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.cohort.align import aligned, same_columns
+from prescreen.cohort.cohort import Cohort, Sample
+from prescreen.cohort.column import Column
+from prescreen.cohort.design import people_of, read_design
+from prescreen.cohort.roles import PREDICTOR, assign_roles, question_of
+from prescreen.cohort.source import Source, default_outcomes, load_data, open_source
+from prescreen.data import Data
+from prescreen.errors import DataError, Problems, SpecError, listing
+from prescreen.questions import Question
+from prescreen.registry import Registry
+from prescreen.spec.outcomes import Outcome
+from prescreen.spec.study import Study
+
+MOST_SUBGROUPS = 60
+NOT_EXTERNAL = "not in the external data"
+
+
+@dataclass(frozen=True)
+class StudyData:
+    """All that was read for a study."""
+
+    source: Source
+    external: Source | None
+    outcomes: Mapping[str, Outcome]
+    roles: Mapping[str, str]
+    cohorts: Mapping[str, Cohort]
+    notes: Sequence[str]
+
+
+def build_cohorts(study: Study, registry: Registry, data: Data | None = None) -> StudyData:
+    """`data`, if given, stands in for the spec's."""
+    data = data or load_data(study.data, registry, "study")
+    defaults = default_outcomes(data)
+    outcomes = study.outcomes or defaults
+    if not outcomes:
+        raise SpecError(
+            "The study has no outcome.",
+            "Add one, such as `outcomes: {treated: {column: treatment, positive: Yes}}`.",
+            key=("outcomes",),
+        )
+    source = open_source(data, study, outcomes)
+    external = _open_external(study, registry, outcomes)
+    site = _site(study, source)
+    known = np.unique(np.concatenate([source.rows_of(name) for name in outcomes]))
+    roles = assign_roles(source.sheet, source.targets, site, known)
+    _hold_back(roles, source, defaults)
+    notes = list(data.notes) + (_drop_unshared(roles, external) if external else [])
+    predictors = [name for name, role in roles.items() if role == PREDICTOR]
+    if not predictors:
+        raise DataError("No column is left to predict from.", "Check include and exclude.")
+    notes += [note for name in predictors for note in source.sheet[name].notes]
+    cohorts = {name: _cohort(study, name, predictors, source, external, site) for name in outcomes}
+    return StudyData(source, external, outcomes, roles, cohorts, notes)
+
+
+def _open_external(
+    study: Study, registry: Registry, outcomes: Mapping[str, Outcome]
+) -> Source | None:
+    if study.validation.external is None:
+        return None
+    data = load_data(study.validation.external, registry, "study")
+    try:
+        # Another dataset brings its own definition of an outcome that the spec leaves to it.
+        own = {} if study.outcomes else default_outcomes(data)
+        return open_source(
+            data, study, {n: own.get(n, o) for n, o in outcomes.items()}, strict=False
+        )
+    except DataError as error:
+        place = f"in the external data, {data.source}"
+        raise DataError.of(replace(p, place=p.place or place) for p in error.problems) from None
+
+
+def _site(study: Study, source: Source) -> str | None:
+    problems = Problems()
+    with problems.at("validation", "by"):
+        site = source.sheet.one(study.validation.by) if study.validation.by else None
+    problems.raise_as(DataError)
+    return site
+
+
+def _hold_back(roles: dict[str, str], source: Source, defaults: Mapping[str, Outcome]) -> None:
+    """A dataset's own outcomes stay out of the predictors when a study picks one of them."""
+    for name, outcome in defaults.items():
+        columns = source.sheet.match(filter(None, [outcome.column, *outcome.items]), strict=False)
+        for column in set(columns) - set(source.sheet.lists["restore"]):
+            if roles[column] == PREDICTOR:
+                roles[column] = f"part of the dataset's outcome {name}"
+
+
+def _drop_unshared(roles: dict[str, str], external: Source) -> list[str]:
+    predictors = [name for name, role in roles.items() if role == PREDICTOR]
+    headers = same_columns(predictors, external.sheet)
+    absent = [
+        name
+        for name in predictors
+        if name not in headers
+        or np.isnan(external.sheet[headers[name]].values[external.kept]).all()
+    ]
+    roles |= dict.fromkeys(absent, NOT_EXTERNAL)
+    note = f"Dropped before training, as the external data lacks them: {listing(absent)}."
+    return [note] if absent else []
+
+
+def _cohort(
+    study: Study,
+    outcome: str,
+    predictors: list[str],
+    source: Source,
+    external: Source | None,
+    site: str | None,
+) -> Cohort:
+    sheet, target = source.sheet, source.targets[outcome]
+    items = target.items if any(s.use == "outcome_items" for s in study.shortcuts) else []
+    questions = tuple(question_of(sheet, name) for name in [*predictors, *items])
+    sample = _sample(source, outcome, [sheet[q.name].values for q in questions], site)
+    cohort = Cohort(outcome, target.definition, questions, tuple(predictors), sample)
+    if external is None:
+        return cohort
+    columns, notes = _external_columns(questions, source, external)
+    return replace(cohort, external=_sample(external, outcome, columns, None), notes=notes)
+
+
+def _external_columns(
+    questions: Sequence[Question], source: Source, external: Source
+) -> tuple[list[NDArray[np.float64]], list[str]]:
+    headers = same_columns([question.name for question in questions], external.sheet)
+    columns, changed = [], []
+    for question in questions:
+        if question.name not in headers:
+            columns.append(np.full(len(external.sheet), np.nan))
+            continue
+        codes = source.sheet[question.name].codes
+        values, unseen = aligned(question, codes, external.sheet, headers[question.name])
+        columns.append(values)
+        changed += [question.name] if unseen else []
+    note = f"The external data has new answers, counted as missing, to {listing(changed)}."
+    return columns, [note] if changed else []
+
+
+def _sample(
+    source: Source, outcome: str, columns: list[NDArray[np.float64]], site: str | None
+) -> Sample:
+    sheet, target, rows = source.sheet, source.targets[outcome], source.rows_of(outcome)
+
+    def cut(column: Column) -> Column:
+        return replace(column, values=column.values[rows])
+
+    codes = np.empty((len(rows), len(columns)), order="F")
+    for place, values in enumerate(columns):
+        codes[:, place] = values[rows]
+    dropped = {**source.dropped, target.unknown: int(source.kept.sum()) - len(rows)}
+    return Sample(
+        codes=codes,
+        truth=target.truth[rows].astype(np.int8),
+        people=people_of(sheet)[rows],
+        rows=rows,
+        subgroups=[_few(cut(sheet[name])) for name in sheet.lists["subgroups"]],
+        time=cut(sheet[sheet.roles["time"]]) if "time" in sheet.roles else None,
+        site=cut(sheet[site]) if site else None,
+        design=read_design(sheet, rows),
+        dropped={reason: count for reason, count in dropped.items() if count},
+        source=sheet.data.source,
+    )
+
+
+def _few(column: Column) -> Column:
+    count = len(np.unique(column.values[np.isfinite(column.values)]))
+    if count > MOST_SUBGROUPS or column.type == "text":
+        raise DataError(
+            f"{column.name!r} has {count:,} different answers, too many to be subgroups.",
+            "Group them under columns.recode, or choose another column.",
+            key=("columns", "subgroups"),
+        )
+    return column

@@ -1,0 +1,73 @@
+"""The checked data of one outcome."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.cohort.column import Column
+from prescreen.questions import Question
+
+
+@dataclass(frozen=True)
+class Design:
+    """A survey's design, for each row of a sample."""
+
+    weights: NDArray[np.float64]
+    clusters: NDArray[np.intp]
+    strata: NDArray[np.intp]
+    """The stratum of each cluster of the whole file, also of those with no row in the sample."""
+    replicates: NDArray[np.float64] | None = None
+    scale: float = 1.0
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows with a known outcome. `codes` has a column for each of the cohort's questions."""
+
+    codes: NDArray[np.float64]
+    truth: NDArray[np.int8]
+    people: NDArray[np.intp]
+    rows: NDArray[np.intp]
+    """Each row's place in the loaded table, from 0."""
+    subgroups: Sequence[Column] = ()
+    time: Column | None = None
+    site: Column | None = None
+    design: Design | None = None
+    dropped: Mapping[str, int] = field(default_factory=dict)
+    source: str = ""
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        people = len(np.unique(self.people))
+        return {"rows": len(self), "cases": int(self.truth.sum()), "people": people}
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """`questions` are the predictors, followed by the outcome's items if a shortcut needs them."""
+
+    outcome: str
+    definition: str
+    questions: tuple[Question, ...]
+    predictors: tuple[str, ...]
+    sample: Sample
+    external: Sample | None = None
+    notes: Sequence[str] = ()
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies all that a fit or a prediction can depend on."""
+        digest = hashlib.sha256(repr((self.outcome, self.questions, self.predictors)).encode())
+        for sample in filter(None, (self.sample, self.external)):
+            for array in (sample.codes, sample.truth, sample.people):
+                digest.update(np.ascontiguousarray(array.T).data)
+        return digest.hexdigest()

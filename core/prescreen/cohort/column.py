@@ -1,0 +1,99 @@
+"""One column after reading: typed, labelled, and searchable by code or by label."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.data import ColumnType
+from prescreen.errors import DataError, suggest
+from prescreen.questions import fold_text
+
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+
+Token = float | str
+
+
+def token(value: object) -> Token:
+    """The form in which cells, codes and labels are compared: `1`, `1.0` and `"1"` are one."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, int | float | np.integer | np.floating):
+        return float(value)
+    text = fold_text(value)
+    return float(text) if _NUMBER.fullmatch(text) and math.isfinite(float(text)) else text
+
+
+def shown(value: object) -> str:
+    """A cell as text, with no `.0` on a whole number."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return " ".join(str(value).split())
+
+
+@dataclass(frozen=True)
+class Column:
+    """`values` are numbers, days since 1970, or places in `levels`; NaN is no answer."""
+
+    name: str
+    label: str
+    type: ColumnType
+    values: NDArray[np.float64]
+    levels: tuple[str, ...] = ()
+    codes: tuple[Token, ...] = ()
+    """The file's own code for each level."""
+    lookup: Mapping[Token, float] = field(default_factory=dict)
+    """The value that each known code or label stands for."""
+    strays: tuple[str, ...] = ()
+    """Words found among numbers, which count as missing."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def has_levels(self) -> bool:
+        return self.type not in ("number", "date")
+
+    def find(self, answer: object) -> float | None:
+        """The value that a code or a label stands for."""
+        wanted = token(answer)
+        return self.lookup.get(
+            wanted, wanted if self.type == "number" and isinstance(wanted, float) else None
+        )
+
+    def among(self, answers: Iterable[object]) -> NDArray[np.bool_]:
+        """The rows with one of these answers. An answer that the column lacks is an error."""
+        values = []
+        for answer in answers:
+            if (value := self.find(answer)) is None:
+                raise DataError(
+                    f"The column {self.name!r} has no answer {answer!r}.",
+                    suggest(answer, self.levels) if self.levels else "Give a number.",
+                )
+            values.append(value)
+        return np.isin(self.values, values)
+
+    def text(self, value: float) -> str:
+        """A value in the user's words."""
+        if self.type == "date":
+            return str(np.datetime64(int(value), "D"))
+        return self.levels[int(value)] if self.has_levels else shown(value)
+
+    def numbers(self) -> NDArray[np.float64]:
+        """The values as numbers: for a labelled column, its codes."""
+        if not self.has_levels:
+            return self.values
+        words = [code for code in self.codes if isinstance(code, str)]
+        if words:
+            raise DataError(
+                f"The column {self.name!r} must hold numbers, but holds {words[0]!r}.",
+                "Name its answers instead, or turn them into numbers under columns.recode.",
+            )
+        return self.through(np.array(self.codes, dtype=float))
+
+    def through(self, by_level: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Each row's entry in a table with one entry for each level."""
+        return np.append(by_level, np.nan)[np.nan_to_num(self.values, nan=-1).astype(np.intp)]

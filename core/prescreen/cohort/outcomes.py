@@ -1,0 +1,90 @@
+"""Works out who is a case."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.cohort.column import Column, shown, token
+from prescreen.cohort.reading import BLANKS
+from prescreen.cohort.scoring import item_scores, total
+from prescreen.cohort.sheet import Sheet
+from prescreen.errors import DataError, Problems, listing
+from prescreen.spec.outcomes import Outcome
+
+_NO_ANSWER = re.compile(
+    r"refus|declin|(don'?t|do not) know|prefer not|rather not|unknown|not sure|unsure|missing"
+    r"|no (answer|response)|not (asked|answered|ascertained|applicable)"
+)
+
+
+@dataclass(frozen=True)
+class Target:
+    """An outcome on every row of a table. `truth` is 1, 0, or NaN where it is not known."""
+
+    truth: NDArray[np.float64]
+    definition: str
+    unknown: str
+    """Why a row's outcome may not be known."""
+    items: list[str]
+    column: str | None = None
+    score: NDArray[np.float64] | None = None
+    item_scores: NDArray[np.float64] | None = None
+
+
+def find_target(sheet: Sheet, outcome: Outcome, kept: NDArray[np.bool_]) -> Target:
+    problems = Problems()
+    for item in outcome.items:
+        with problems.at("items"):
+            sheet.match([item])
+    with problems.at("column"):
+        name = sheet.one(outcome.column) if outcome.column is not None else ""
+    problems.raise_as(DataError)
+    items, cutoff = sheet.match(outcome.items), outcome.threshold
+    if outcome.instrument is not None and cutoff is not None:
+        scores = item_scores(sheet, items, outcome, outcome.instrument, kept)
+        score, title = total(scores, outcome), outcome.instrument.name
+        definition = f"a score of {shown(cutoff)} or more on {title}"
+        unknown = f"Too few items of {title} answered"
+        return Target(_reaches(score, cutoff), definition, unknown, items, None, score, scores)
+    column, unknown = sheet[name], f"No answer to {name}"
+    if cutoff is not None:
+        score, definition = column.numbers(), f"{name} of {shown(cutoff)} or more"
+        return Target(_reaches(score, cutoff), definition, unknown, items, name, score)
+    truth, definition = _by_answer(sheet.as_answers(name), outcome, kept)
+    return Target(truth, definition, unknown, items, name)
+
+
+def _reaches(score: NDArray[np.float64], cutoff: float) -> NDArray[np.float64]:
+    return np.where(np.isnan(score), np.nan, score >= cutoff - 1e-9)
+
+
+def _by_answer(
+    column: Column, outcome: Outcome, kept: NDArray[np.bool_]
+) -> tuple[NDArray[np.float64], str]:
+    case = column.among(outcome.positive or [])
+    if outcome.negative is not None:
+        other = column.among(outcome.negative) & ~case
+    else:
+        other = column.through(np.array([_is_answer(level) for level in column.levels])) == 1
+        other &= ~case
+
+    def answers(rows: NDArray[np.bool_]) -> list[str]:
+        return [column.text(value) for value in np.unique(column.values[rows & kept])]
+
+    if outcome.negative is None and len(answers(case)) == 1 and len(answers(other)) > 1:
+        # A "Y" among "Yes" and "No", or a 9 among 0 and 1, must not pass for a non-case.
+        raise DataError(
+            f"Besides {listing(answers(case))}, {column.name!r} holds {listing(answers(other))}.",
+            "Say which are non-cases with `negative: [...]`; rows with other answers are dropped.",
+        )
+    definition = f"{column.name} is {listing(answers(case))} (against {listing(answers(other))})"
+    return np.where(case | other, case, np.nan), definition
+
+
+def _is_answer(level: str) -> bool:
+    text = str(token(level))
+    return text not in BLANKS - {"none"} and not _NO_ANSWER.search(text)

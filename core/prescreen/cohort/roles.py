@@ -1,0 +1,79 @@
+"""Decides which columns are predictors, and says why each of the others is not."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.cohort.column import Column
+from prescreen.cohort.outcomes import Target
+from prescreen.cohort.sheet import Sheet
+from prescreen.questions import Question
+
+PREDICTOR = "predictor"
+FREE_TEXT = "free text"
+ROW_NUMBER = "row number"
+EXCLUDED = "excluded"
+
+_ID_WORDS = {"id", "uid", "uuid", "pid", "sid", "seqn", "mrn", "identifier"}
+_WHO = r"(subj(ect)?|participant|patient|person|student|respondent|record|user|case|client)"
+
+
+def named_like_id(name: str) -> bool:
+    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    whole = re.fullmatch(_WHO + r"(id|no|nr|num|number|code|key|name)?", "".join(words))
+    return bool(whole or _ID_WORDS & set(words))
+
+
+def assign_roles(
+    sheet: Sheet, targets: Mapping[str, Target], site: str | None, rows: NDArray[np.intp]
+) -> dict[str, str]:
+    """Each column's role, in the file's order. Later rules here outrank earlier ones."""
+    roles = dict.fromkeys(sheet.default_excluded, EXCLUDED)
+    if sheet.lists["include"]:
+        roles |= {name: EXCLUDED for name in set(sheet.names) - set(sheet.lists["include"])}
+    for name in sheet.lists["restore"]:
+        roles.pop(name, None)
+    roles |= dict.fromkeys(sheet.lists["exclude"], EXCLUDED)
+    roles |= dict.fromkeys(sheet.lists["replicate_weights"], "replicate weight")
+    roles |= {name: role for role, name in sheet.roles.items()}
+    roles |= {site: "site"} if site else {}
+    for outcome, target in targets.items():
+        roles |= dict.fromkeys(target.items, f"item of {outcome}")
+        roles |= {target.column: "outcome"} if target.column else {}
+    return {name: roles.get(name) or _by_content(sheet, name, rows) for name in sheet.names}
+
+
+def _by_content(sheet: Sheet, name: str, rows: NDArray[np.intp]) -> str:
+    column = sheet[name]
+    if column.type in ("text", "date"):
+        return FREE_TEXT if column.type == "text" else "date"
+    values = column.values[rows]
+    filled = values[np.isfinite(values)]
+    if not len(filled):
+        return "empty"
+    # A box that is ticked or left blank has one answer, but still tells people apart.
+    if filled.min() == filled.max() and len(filled) == len(values):
+        return "constant"
+    declared = sheet.rules[name].type is not None
+    return ROW_NUMBER if not declared and _numbers_rows(column) else PREDICTOR
+
+
+def _numbers_rows(column: Column) -> bool:
+    values = column.values
+    if column.type != "number" or len(values) < 10 or (values % 1 != 0).any():
+        return False
+    steps = np.diff(np.sort(values))
+    in_order = (np.diff(values) > 0).all() and len(values) >= 30
+    return bool((steps > 0).all() and (in_order or steps.max() == 1 or named_like_id(column.name)))
+
+
+def question_of(sheet: Sheet, name: str) -> Question:
+    column = sheet[name]
+    domains = tuple(domain for domain, members in sheet.domains.items() if name in members)
+    if column.type == "number" or column.type == "ordinal":
+        return Question(name, column.label, column.type, column.levels, domains)
+    return Question(name, column.label, "category", column.levels, domains)

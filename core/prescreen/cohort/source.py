@@ -1,0 +1,83 @@
+"""Loads one dataset, and finds the rows and outcomes that a study takes from it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.cohort.outcomes import Target, find_target
+from prescreen.cohort.sheet import Sheet
+from prescreen.cohort.where import describe, kept_by
+from prescreen.data import Data, Request
+from prescreen.errors import DataError, PluginError, Problems
+from prescreen.registry import Registry
+from prescreen.spec.outcomes import Outcome
+from prescreen.spec.refs import DatasetRef, validate
+from prescreen.spec.study import Study
+
+
+def load_data(spec: Any, registry: Registry, purpose: Literal["study", "prediction"]) -> Data:
+    """Load a dataset that is written as in a spec."""
+    ref = spec if isinstance(spec, DatasetRef) else validate(DatasetRef, spec, registry)
+    request = Request(purpose, partial(load_data, registry=registry, purpose=purpose))
+    data = ref.build(registry).load(request)
+    if not isinstance(data, Data):
+        raise PluginError(
+            f"The dataset {ref.use!r} returned a {type(data).__name__}.",
+            "Return prescreen.Data(table).",
+        )
+    return data if data.source else replace(data, source=ref.use)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table, the rows that `where` keeps, and every outcome on it."""
+
+    sheet: Sheet
+    kept: NDArray[np.bool_]
+    dropped: Mapping[str, int]
+    targets: Mapping[str, Target]
+
+    def rows_of(self, outcome: str) -> NDArray[np.intp]:
+        return np.flatnonzero(self.kept & np.isfinite(self.targets[outcome].truth))
+
+
+def default_outcomes(data: Data) -> dict[str, Outcome]:
+    return {name: Outcome.model_validate(outcome) for name, outcome in data.outcomes.items()}
+
+
+def open_source(
+    data: Data, study: Study, outcomes: Mapping[str, Outcome], *, strict: bool = True
+) -> Source:
+    problems = Problems()
+    sheet = Sheet(data, study.columns, problems, strict=strict)
+    kept, dropped = np.ones(len(sheet), dtype=bool), dict(data.dropped)
+    for pattern, condition in study.where.items():
+        with problems.at("where", pattern):
+            name = sheet.one(pattern)
+            meets = kept_by(sheet[name], condition)
+            if not (kept & meets).any():
+                raise DataError("No row meets this condition.", "Loosen it.")
+            dropped[describe(name, condition)] = int((kept & ~meets).sum())
+            kept &= meets
+    targets = {}
+    for name, outcome in outcomes.items():
+        with problems.at("outcomes", name):
+            targets[name] = find_target(sheet, outcome, kept)
+            _check_classes(targets[name], kept)
+    problems.raise_as(DataError)
+    return Source(sheet, kept, dropped, targets)
+
+
+def _check_classes(target: Target, kept: NDArray[np.bool_]) -> None:
+    cases, others = (int((target.truth[kept] == value).sum()) for value in (1, 0))
+    if not (cases and others):
+        raise DataError(
+            f"The outcome has {cases:,} cases and {others:,} non-cases, and a model needs both.",
+            "Check its `positive` or `cutoff`, and `where`.",
+        )

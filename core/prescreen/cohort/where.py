@@ -1,0 +1,48 @@
+"""The rows that a `where` condition keeps."""
+
+from __future__ import annotations
+
+from datetime import date
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.cohort.column import Column, shown
+from prescreen.errors import DataError
+from prescreen.spec.columns import Condition
+
+
+def kept_by(column: Column, condition: Condition) -> NDArray[np.bool_]:
+    """A row with no answer meets only a `not`."""
+    keep = np.ones(len(column.values), dtype=bool)
+    if condition.among is not None:
+        keep &= column.among(condition.among)
+    if condition.without is not None:
+        keep &= ~column.among(condition.without)
+    if condition.min is not None:
+        keep &= beyond(column, condition.min) >= 0
+    if condition.max is not None:
+        keep &= beyond(column, condition.max) <= 0
+    return keep
+
+
+def beyond(column: Column, bound: float | date) -> NDArray[np.float64]:
+    """How far each row lies past a number or a day."""
+    if isinstance(bound, date) != (column.type == "date"):
+        raise DataError(
+            f"{shown(bound)} cannot be compared with {column.name!r}, a {column.type} column.",
+            "Compare dates with a date such as 2021-06-01, and numbers with a number.",
+        )
+    if isinstance(bound, date):
+        return np.floor(column.values) - (bound - date(1970, 1, 1)).days
+    return column.numbers() - bound
+
+
+def describe(name: str, condition: Condition) -> str:
+    words = {"min": "at least", "max": "at most", "among": "one of", "without": "other than"}
+    parts = [
+        f"{words[key]} {', '.join(map(shown, value if isinstance(value, list) else [value]))}"
+        for key, value in condition
+        if value is not None
+    ]
+    return f"Outside the study: {name} must be {' and '.join(parts)}"

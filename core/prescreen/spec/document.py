@@ -1,0 +1,95 @@
+"""YAML text to plain values and back, remembering each key's line."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+
+from prescreen.errors import InputError, Key, Problem, SpecError
+
+MOST_VALUES = 200_000
+
+
+@dataclass(frozen=True)
+class Document:
+    """A spec as it was written."""
+
+    value: Any
+    name: str = ""
+    folder: Path = Path()
+    lines: dict[Key, int] = field(default_factory=dict)
+
+    @contextmanager
+    def locating(self) -> Iterator[None]:
+        """Give every problem that points into the spec its file and line."""
+        try:
+            yield
+        except InputError as error:
+            ordered = sorted(error.problems, key=lambda problem: self._line(problem.key))
+            raise type(error).of(map(self._located, ordered)) from None
+
+    def _line(self, key: Key) -> int:
+        prefixes = (key[:length] for length in range(len(key), 0, -1))
+        return next((self.lines[prefix] for prefix in prefixes if prefix in self.lines), 0)
+
+    def _located(self, problem: Problem) -> Problem:
+        if problem.place and not problem.key:
+            return problem
+        line = self._line(problem.key)
+        here = f"{self.name}, line {line}" if line else self.name
+        return replace(problem, place=": ".join(filter(None, [here, problem.place])))
+
+
+def read_document(path: Path) -> Document:
+    try:
+        # Given bytes, the YAML reader decodes them itself.
+        return parse(path.read_bytes(), str(path), path.parent)
+    except OSError as error:
+        raise SpecError(
+            f"The spec cannot be read ({error.strerror}).", "Check the path.", place=path
+        ) from None
+
+
+def parse(text: str | bytes, name: str, folder: Path = Path()) -> Document:
+    lines: dict[Key, int] = {}
+    try:
+        return Document(_plain(YAML().load(text), (), lines, name), name, folder, lines)
+    except (YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise SpecError(
+            f"This is not valid YAML: {cause}.",
+            "Save it as UTF-8, indent with spaces, and quote text that holds *, : or brackets.",
+            place=f"{name}, line {mark.line + 1}" if mark else name,
+        ) from None
+
+
+def _plain(node: Any, key: Key, lines: dict[Key, int], name: str) -> Any:
+    if isinstance(node, CommentedMap | CommentedSeq):
+        if len(lines) > MOST_VALUES:
+            raise SpecError(
+                f"The spec holds over {MOST_VALUES:,} values.", "Use fewer aliases.", place=name
+            )
+        steps = list(node) if isinstance(node, CommentedMap) else range(len(node))
+        for step in steps:
+            # A key merged in from an anchor has no line of its own.
+            lines[(*key, step)] = (node.lc.data or {}).get(step, [node.lc.line])[0] + 1
+        values = [_plain(node[step], (*key, step), lines, name) for step in steps]
+        return dict(zip(steps, values, strict=True)) if isinstance(node, CommentedMap) else values
+    return next((kind(node) for kind in (bool, int, float, str) if isinstance(node, kind)), node)
+
+
+def to_yaml(value: Mapping[str, Any]) -> str:
+    yaml, stream = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.representer.ignore_aliases = lambda data: True
+    yaml.width = 100
+    yaml.dump(value, stream)
+    return stream.getvalue()

@@ -1,0 +1,115 @@
+"""From a document and its overrides to a validated study, with every error found at once."""
+
+from __future__ import annotations
+
+import copy
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from prescreen.errors import Problem, Problems, SpecError, suggest
+from prescreen.registry import Registry
+from prescreen.spec.document import Document
+from prescreen.spec.overrides import Variant, assign, merged, variants
+from prescreen.spec.refs import dataset_mapping, validate
+from prescreen.spec.study import DEFAULT_MODELS, Study
+
+
+def load_study(
+    document: Document,
+    registry: Registry,
+    overrides: Mapping[str, Any] | None = None,
+    path: Path | None = None,
+) -> Study:
+    """`overrides` are dotted paths, as for `--set`; `path` replaces the dataset's."""
+    if not isinstance(document.value, Mapping):
+        raise SpecError(
+            "A spec is a YAML mapping.", "Start with a line such as `data: survey.csv`."
+        )
+    # A key with nothing under it, such as one whose lines are commented out, is as good as absent.
+    raw = {key: value for key, value in copy.deepcopy(document.value).items() if value is not None}
+    raw.setdefault("models", list(DEFAULT_MODELS))
+    for dotted, value in (overrides or {}).items():
+        assign(raw, dotted, value)
+    if path is not None:
+        raw.setdefault("data", "table")
+        assign(raw, "data.with.path", str(path.absolute()))
+    _merge_external(raw)
+    problems = Problems()
+    models = _expand_models(raw, problems)
+    _check_names(raw, models, problems)
+    try:
+        study = validate(Study, raw, registry, document.folder)
+    except SpecError as error:
+        problems.found += [_at_origin(problem, models) for problem in error.problems]
+    else:
+        _check_shortcuts(study, problems)
+    problems.raise_as(SpecError)
+    return study
+
+
+def _merge_external(raw: dict[str, Any]) -> None:
+    validation, data = raw.get("validation"), dataset_mapping(raw.get("data"))
+    external = validation.get("external") if isinstance(validation, dict) else None
+    if isinstance(external, dict) and "use" not in external and isinstance(data, dict):
+        raw["validation"]["external"] = merged(data, external)
+
+
+def _expand_models(raw: dict[str, Any], problems: Problems) -> list[Variant]:
+    entries = raw["models"] if isinstance(raw["models"], list) else [raw["models"]]
+    defaults = raw.pop("defaults") if isinstance(raw.get("defaults"), dict) else {}
+    models: list[Variant] = []
+    for index, entry in enumerate(entries):
+        with problems.at("models", index, "vary"):
+            models += variants(entry, index, defaults)
+    raw["models"] = [model.spec for model in models]
+    return models
+
+
+def _at_origin(problem: Problem, models: list[Variant]) -> Problem:
+    match problem.key:
+        case ("models", int(index), *rest):
+            return replace(problem, key=models[index].origin(tuple(rest)))
+    return problem
+
+
+def _name(entry: Any) -> str:
+    return str(entry.get("name") or entry.get("use") if isinstance(entry, dict) else entry)
+
+
+def _check_names(raw: dict[str, Any], models: list[Variant], problems: Problems) -> None:
+    names = [_name(model.spec) for model in models]
+    for place, name in enumerate(names):
+        if name in names[:place]:
+            key = ("models", models[place].index)
+            problems.add(f"Two models are named {name!r}.", "Give one a `name`.", key=key)
+    known = [*names, *(name.partition("[")[0] for name in names)]
+    for section in ("noise", "explain", "shortcuts"):
+        entries = raw[section] if isinstance(raw.get(section), list) else [raw.get(section)]
+        for name, count in Counter(map(_name, entries)).items():
+            if count > 1:
+                remedy = "Give one a `name`." if section == "noise" else "Keep one."
+                problems.add(f"{name!r} is listed twice.", remedy, key=(section,))
+        for index, entry in enumerate(entries):
+            _check_targets(entry, known, (section, index, "models"), problems)
+
+
+def _check_targets(
+    entry: Any, known: list[str], key: tuple[str | int, ...], problems: Problems
+) -> None:
+    wanted = (entry.get("models") if isinstance(entry, dict) else None) or []
+    for name in map(str, wanted if isinstance(wanted, list) else [wanted]):
+        if name not in known:
+            problems.add(f"The study has no model {name!r}.", suggest(name, known), key=key)
+
+
+def _check_shortcuts(study: Study, problems: Problems) -> None:
+    for index, shortcut in enumerate(study.shortcuts):
+        if not any(shortcut.applies_to(model) for model in study.models):
+            problems.add(
+                f"No model has the stage that {shortcut.use} would misplace.",
+                "Give one of its models a resampling `balance`, `select` or `tune`, to match.",
+                key=("shortcuts", index),
+            )

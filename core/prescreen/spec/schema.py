@@ -1,0 +1,70 @@
+"""The spec's JSON Schema, with the installed components' names and options."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
+
+from prescreen.registry import Registry
+from prescreen.spec.columns import Condition
+from prescreen.spec.instruments import Instrument
+from prescreen.spec.refs import Ref
+from prescreen.spec.stages import Balance, Tune
+from prescreen.spec.study import Shortcut, Study
+
+
+def study_schema(registry: Registry) -> dict[str, Any]:
+    class WithShortForms(GenerateJsonSchema):
+        def model_schema(self, schema: Any) -> JsonSchemaValue:
+            return _with_short_forms(schema["cls"], super().model_schema(schema), registry)
+
+        def list_schema(self, schema: Any) -> JsonSchemaValue:
+            # One value stands for a list of one.
+            whole = super().list_schema(schema)
+            return {"anyOf": [whole, whole["items"]]} if whole.get("items") else whole
+
+    _, schema = models_json_schema([(Study, "validation")], schema_generator=WithShortForms)
+    return {"$schema": GenerateJsonSchema.schema_dialect, "$ref": "#/$defs/Study", **schema}
+
+
+def _with_short_forms(
+    cls: type[BaseModel], whole: JsonSchemaValue, registry: Registry
+) -> JsonSchemaValue:
+    if issubclass(cls, Ref):
+        return _component_schema(cls, whole, registry)
+    if cls in (Balance, Shortcut, Tune):
+        names = whole["properties"]["search" if cls is Tune else "use"]["enum"]
+        return {"anyOf": [{"enum": [*names, "none"]}, whole]}
+    if cls is Instrument:
+        return {"anyOf": [{"type": "string"}, whole]}
+    return {"anyOf": [{"not": {"type": "object"}}, whole]} if cls is Condition else whole
+
+
+def _component_schema(
+    cls: type[Ref], whole: JsonSchemaValue, registry: Registry
+) -> JsonSchemaValue:
+    names = {"enum": registry.names(cls.kind)}
+    whole["properties"]["use"] = names
+    whole["allOf"] = [
+        {
+            "if": {"properties": {"use": {"const": entry.cls.name}}, "required": ["use"]},
+            "then": {"properties": {"with": _options_schema(entry.cls)}},
+        }
+        for entry in registry.entries
+        if entry.cls.kind == cls.kind
+    ]
+    if cls.kind == "dataset":
+        # A path may stand for a table, and `external` may leave `use` to `data`.
+        return {"anyOf": [{"type": "string"}, {**whole, "required": []}]}
+    return {"anyOf": [names, whole]}
+
+
+def _options_schema(component: type[BaseModel]) -> JsonSchemaValue:
+    """Names and help only: options may nest components without end, and `check` knows the types."""
+    options = {
+        field.alias or name: {"description": field.description or str(field.annotation)}
+        for name, field in component.model_fields.items()
+    }
+    return {"type": "object", "properties": options, "additionalProperties": False}

@@ -1,0 +1,179 @@
+"""The stages of a model, and one entry of the spec's `models`."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from prescreen.components import Options
+from prescreen.errors import InputError, Problems, SpecError, suggest
+from prescreen.metric_names import TUNABLE
+from prescreen.spec.fields import CanBeOff, Names, Rate
+from prescreen.spec.refs import ModelRef, NoiseRef, SelectorRef, validate
+
+
+class Harden(NoiseRef):
+    """Train on added noisy copies of the training rows."""
+
+    rate: Rate = 0.1
+    copies: int = Field(3, ge=1, le=100)
+
+
+class Prepare(Options):
+    """How answers become numbers. All of it is learned on training rows."""
+
+    max_missing: Rate = Field(1.0, description="Drop questions with a larger missing share.")
+    impute: Literal["own_answer", "mean", "median", "most_frequent", "none"] = Field(
+        "own_answer", description="`own_answer` keeps missing as an answer of its own."
+    )
+    encode: Literal["one_hot", "ordinal"] = "one_hot"
+    bins: Annotated[int, Field(ge=2)] | None = Field(None, description="Cut numbers at quantiles.")
+    scale: Literal["standard", "minmax", "none"] = "standard"
+
+
+class BalanceOptions(Options):
+    ratio: float = Field(1.0, gt=0, le=1, description="Rarer class over commoner class, after.")
+    neighbors: int = Field(5, ge=1, description="SMOTE's neighbours.")
+
+
+class Balance(Options):
+    """Make the rarer class count for more, in training rows only."""
+
+    model_config = {"serialize_by_alias": True}
+
+    use: Literal["class_weight", "oversample", "undersample", "smote"]
+    options: BalanceOptions = Field(default_factory=BalanceOptions, alias="with")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return {"use": value} if isinstance(value, str) else value
+
+
+class Range(Options):
+    """Values from `low` to `high`; whole numbers if both are."""
+
+    low: int | float
+    high: int | float
+    log: bool = False
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if self.low >= self.high or (self.log and self.low <= 0):
+            raise ValueError("A range needs low < high, and low > 0 on a log scale.")
+        return self
+
+
+class Tune(Options):
+    """A search over the model's options, on inner splits of the training rows."""
+
+    search: Literal["grid", "random", "bayes"] = "bayes"
+    trials: int = Field(20, ge=1, description="Candidates that a random or Bayesian search tries.")
+    folds: int = Field(5, ge=2, description="Inner folds.")
+    metric: str = "auc"
+    space: dict[str, Annotated[list[Any], Field(min_length=1)] | Range] = Field(
+        {}, description="Values or a range for each option; by default, the model's own space."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return {"search": value} if isinstance(value, str) else value
+
+    @field_validator("metric")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        if name not in TUNABLE:
+            raise ValueError(f"No metric is named {name!r}. {suggest(name, TUNABLE)}")
+        return name
+
+
+class Sensitivity(Options):
+    sensitivity: float = Field(gt=0, le=1)
+
+
+class Stages(Options):
+    """What happens around a model, in this order."""
+
+    questions: Names | None = Field(None, description="The only questions that it may use.")
+    harden: Annotated[Harden | None, CanBeOff] = None
+    select: Annotated[SelectorRef | None, CanBeOff] = None
+    prepare: Prepare = Field(default_factory=Prepare)
+    balance: Annotated[Balance | None, CanBeOff] = None
+    tune: Annotated[Tune | None, CanBeOff] = None
+    calibrate: Literal["auto", "sigmoid", "none"] = Field(
+        "auto", description="`auto` calibrates where scores are not risks; `sigmoid` always."
+    )
+    threshold: Literal["prevalence", "youden"] | Rate | Sensitivity = "prevalence"
+
+    @field_validator("prepare", "calibrate", "threshold", mode="before")
+    @classmethod
+    def _dropped(cls, value: Any, info: ValidationInfo) -> Any:
+        off = {"prepare": {}, "calibrate": "none", "threshold": "prevalence"}
+        return off[str(info.field_name)] if value is None else value
+
+
+Vary = dict[str, Annotated[list[Any], Field(min_length=1)]]
+
+
+class ModelSpec(Stages, ModelRef):
+    """A model with its stages. Also the type of an option that names a whole pipeline."""
+
+    name: str = Field("", description="Its name in the results; by default, `use`.")
+    vary: Vary | list[Vary] | None = Field(None, exclude=True, description="One model per value.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, value: Any, info: ValidationInfo) -> Any:
+        value = {"use": value} if isinstance(value, str) else value
+        if not (isinstance(value, dict) and isinstance(value.get("use"), str)):
+            return value
+        value = {**value, "name": value.get("name") or value["use"]}
+        # An unknown name is reported by the field's own check.
+        with suppress(InputError):
+            if info.context:
+                value |= _suited(value, info.context["registry"].find("model", value["use"]).cls)
+        return value
+
+    @field_validator("tune")
+    @classmethod
+    def _space_fits(cls, tune: Tune | None, info: ValidationInfo) -> Tune | None:
+        if tune is None or not info.context or not {"use", "options"} <= set(info.data):
+            return tune
+        if not tune.space:
+            raise ValueError(
+                "This model has no options left to tune. Give `space`, or drop `tune`."
+            )
+        problems = Problems()
+        model = info.context["registry"].find("model", info.data["use"]).cls
+        for option, values in tune.space.items():
+            for value in [values.low, values.high] if isinstance(values, Range) else values:
+                with problems.at("space"):
+                    validate(model, info.data["options"] | {option: value}, **info.context)
+        if problems.found:
+            raise ValueError(SpecError.of(problems.found))
+        return tune
+
+    @property
+    def family(self) -> str:
+        """Its name before `vary` added to it."""
+        return self.name.partition("[")[0]
+
+    @property
+    def inner_folds(self) -> int:
+        return self.tune.folds if self.tune else 5
+
+
+def _suited(value: dict[str, Any], model: Any) -> dict[str, Any]:
+    """The model's own preparation and tuning space, under what the spec says."""
+    suited: dict[str, Any] = {}
+    prepare, tune = value.get("prepare") or {}, value.get("tune")
+    if isinstance(prepare, dict):
+        suited["prepare"] = {**model.prepare, **prepare}
+    tune = {"search": tune} if isinstance(tune, str) and tune != "none" else tune
+    if isinstance(tune, dict) and not tune.get("space"):
+        fixed = value["with"] if isinstance(value.get("with"), dict) else {}
+        suited["tune"] = {**tune, "space": {k: v for k, v in model.space.items() if k not in fixed}}
+    return suited

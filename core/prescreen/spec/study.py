@@ -1,0 +1,124 @@
+"""The whole spec."""
+
+from __future__ import annotations
+
+from datetime import date
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from prescreen.components import Options
+from prescreen.spec.columns import Columns, Condition
+from prescreen.spec.fields import Names, OneOrMore, Rate, Share
+from prescreen.spec.outcomes import Outcome
+from prescreen.spec.refs import DatasetRef, ExplainerRef, NoiseRef
+from prescreen.spec.stages import ModelSpec, Stages
+
+DEFAULT_MODELS = ["logistic", "auto"]
+
+ShortcutName = Literal[
+    "outcome_items", "split_rows", "balance_before_split", "select_before_split", "tune_on_test"
+]
+
+
+class Validation(Options):
+    """How rows are held out. All models share the splits."""
+
+    folds: Annotated[int, Field(ge=2)] | None = Field(
+        None, description="Stratified folds; 5 unless `holdout`, `after` or `by` is given."
+    )
+    repeats: int = Field(1, ge=1, description="Repeats of the folds, reshuffled.")
+    holdout: Share | None = Field(None, description="Share of people to hold out.")
+    after: float | date | None = Field(None, description="Hold out rows with a later `time`.")
+    by: str | None = Field(None, description="Hold out each answer to this column in turn.")
+    external: DatasetRef | None = Field(None, description="Other data to score, written as `data`.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_folds(cls, value: Any) -> Any:
+        if isinstance(value, dict) and all(
+            value.get(k) is None for k in ("holdout", "after", "by")
+        ):
+            return {"folds": 5, **value}
+        return value
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for one, other in (("holdout", "after"), ("folds", "by")):
+            if getattr(self, one) is not None and getattr(self, other) is not None:
+                raise ValueError(f"`{one}` and `{other}` do the same job. Keep one.")
+        if self.repeats > 1 and self.folds is None:
+            raise ValueError("Only folds can be repeated. Add `folds`, or drop `repeats`.")
+        if all(value is None for name, value in self if name != "repeats"):
+            raise ValueError("Nothing is held out. Give folds, holdout, after, by or external.")
+        return self
+
+
+class Screening(Options):
+    """How the clinic would use a model."""
+
+    sensitivity: float = Field(0.8, gt=0, le=1, description="Where `interviews_saved` is read.")
+
+
+class ForModels(Options):
+    models: Names | None = Field(None, description="Apply to these models only.")
+
+    def applies_to(self, model: ModelSpec) -> bool:
+        return self.models is None or bool({model.name, model.family} & set(self.models))
+
+
+class NoiseSpec(ForModels, NoiseRef):
+    """Score the models again on perturbed answers."""
+
+    name: str = Field("", description="Its name in `condition`; by default, `use`.")
+    rates: Annotated[list[Rate], OneOrMore, Field(min_length=1)] = [0.1]
+    when: Annotated[list[Literal["test", "train", "both"]], OneOrMore, Field(min_length=1)] = [
+        "test"
+    ]
+
+    @property
+    def title(self) -> str:
+        return self.name or self.use
+
+
+class ExplainSpec(ForModels, ExplainerRef):
+    """Explain the models on held-out rows."""
+
+
+class Shortcut(ForModels):
+    """Also run a leaky protocol, and report how much it flatters."""
+
+    use: ShortcutName
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return {"use": value} if isinstance(value, str) else value
+
+    def applies_to(self, model: ModelSpec) -> bool:
+        has_stage = {
+            "balance_before_split": model.balance and model.balance.use != "class_weight",
+            "select_before_split": model.select,
+            "tune_on_test": model.tune,
+        }
+        return super().applies_to(model) and bool(has_stage.get(self.use, True))
+
+
+class Study(Options):
+    """A prescreen study."""
+
+    title: str = "Prescreening study"
+    seed: int = Field(0, ge=0, description="Every random draw derives from it.")
+    data: DatasetRef = Field(description="A file's path, or a dataset component.")
+    where: dict[str, Condition] = Field({}, description="The rows to keep.")
+    columns: Columns = Field(default_factory=Columns)
+    outcomes: dict[str, Outcome] | None = Field(None, description="By default, the dataset's.")
+    validation: Validation = Field(default_factory=Validation)
+    screening: Screening = Field(default_factory=Screening)
+    defaults: Stages | None = Field(
+        None, exclude=True, description="Stages that every model takes unless it says otherwise."
+    )
+    models: list[ModelSpec] = Field([], min_length=1, description="By default, logistic and auto.")
+    noise: Annotated[list[NoiseSpec], OneOrMore] = []
+    explain: Annotated[list[ExplainSpec], OneOrMore] = []
+    shortcuts: Annotated[list[Shortcut], OneOrMore] = []

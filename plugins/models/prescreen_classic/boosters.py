@@ -1,0 +1,94 @@
+"""XGBoost and LightGBM."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+import prescreen
+from prescreen_classic.options import (
+    UNSCALED,
+    ClassWeight,
+    Count,
+    NotNegative,
+    Positive,
+    Share,
+    log_range,
+)
+
+
+class _Booster(prescreen.Model):
+    prepare = UNSCALED
+
+    n_estimators: Count = 200
+    learning_rate: Positive = 0.03
+    subsample: Share = 0.8
+    colsample_bytree: Share = 0.5
+    reg_alpha: NotNegative = 0.0
+    reg_lambda: NotNegative = 5.0
+    scale_pos_weight: Positive = 1.0
+    max_bin: Annotated[int, Field(ge=2)] = 255
+    params: dict[str, Any] = Field({}, description="Any other option of the library.")
+
+    def _options(self, context: prescreen.Context) -> dict[str, Any]:
+        # Both libraries ignore threadpoolctl.
+        given = {"random_state": context.seed, "n_jobs": context.threads}
+        return self.model_dump(exclude={"params"}) | self.params | given
+
+
+class XGBoost(_Booster):
+    """XGBoost's gradient-boosted trees."""
+
+    name = "xgboost"
+    trusted_types = ("xgboost.core.Booster", "xgboost.sklearn.XGBClassifier")
+    space = {
+        "learning_rate": log_range(0.01, 0.2),
+        "max_depth": {"low": 2, "high": 6},
+        "min_child_weight": log_range(0.5, 20.0),
+    }
+
+    max_depth: Annotated[int, Field(ge=0)] = 4
+    min_child_weight: NotNegative = 1.0
+    gamma: NotNegative = 0.0
+    colsample_bylevel: Share = 1.0
+    max_delta_step: NotNegative = 0.0
+    tree_method: Literal["hist", "approx", "exact"] = "hist"
+
+    def build(self, context: prescreen.Context) -> Any:
+        from xgboost import XGBClassifier
+
+        return XGBClassifier(**self._options(context))
+
+
+class LightGBM(_Booster):
+    """LightGBM's gradient-boosted trees."""
+
+    name = "lightgbm"
+    trusted_types = (
+        "collections.OrderedDict",
+        "collections.defaultdict",
+        "lightgbm.basic.Booster",
+        "lightgbm.sklearn.LGBMClassifier",
+    )
+    space = {
+        "learning_rate": log_range(0.01, 0.2),
+        "num_leaves": log_range(3, 48),
+        "min_child_samples": log_range(10, 150),
+    }
+
+    num_leaves: Annotated[int, Field(ge=2)] = 15
+    max_depth: int = -1
+    min_child_samples: Count = 20
+    min_child_weight: NotNegative = 1e-3
+    min_split_gain: NotNegative = 0.0
+    subsample_freq: Annotated[int, Field(ge=0)] = 1
+    boosting_type: Literal["gbdt", "dart", "rf"] = "gbdt"
+    class_weight: ClassWeight = None
+
+    def build(self, context: prescreen.Context) -> Any:
+        from lightgbm import LGBMClassifier
+
+        # Column-wise histograms give the same trees on any number of threads.
+        steady = {"deterministic": True, "force_col_wise": True, "verbose": -1}
+        return LGBMClassifier(**steady | self._options(context))

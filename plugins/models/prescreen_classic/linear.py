@@ -1,0 +1,124 @@
+"""Linear models."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import prescreen
+from prescreen_classic.options import ClassWeight, Count, Mix, Positive, Share, log_range
+
+Penalty = Literal["l2", "l1", "elasticnet"] | None
+
+
+class Logistic(prescreen.Model):
+    """Penalised logistic regression. The report shows its odds ratios."""
+
+    name = "logistic"
+    space = {"C": log_range(1e-3, 10.0)}
+
+    C: Positive = 0.1
+    penalty: Penalty = "l2"
+    l1_ratio: Mix = 0.5
+    solver: Literal["lbfgs", "liblinear", "newton-cg", "newton-cholesky", "sag", "saga"] | None = (
+        None
+    )
+    max_iter: Count = 1000
+    tol: Positive = 1e-4
+    fit_intercept: bool = True
+    class_weight: ClassWeight = None
+
+    def build(self, context: prescreen.Context) -> Any:
+        from sklearn.linear_model import LogisticRegression
+
+        # scikit-learn is dropping `penalty`, and says the same with C and l1_ratio.
+        mix = {"l1": 1.0, "elasticnet": self.l1_ratio}.get(str(self.penalty), 0.0)
+        options = self.model_dump(exclude={"penalty"}) | {
+            "C": self.C if self.penalty else float("inf"),
+            "l1_ratio": mix,
+            "solver": self.solver or ("saga" if mix else "lbfgs"),
+        }
+        return LogisticRegression(**options, random_state=context.seed)
+
+    def details(self, estimator: Any, rows: prescreen.Rows) -> Mapping[str, Any]:
+        from prescreen_classic.odds import log_odds
+
+        return {"log_odds": log_odds(estimator.coef_[0], rows)}
+
+    def exhibits(self, results: prescreen.Results) -> Sequence[prescreen.Exhibit]:
+        from prescreen_classic.odds import odds_exhibits
+
+        return odds_exhibits(results)
+
+
+class SGD(prescreen.Model):
+    """A linear model fitted by stochastic gradient descent."""
+
+    name = "sgd"
+    gives_risks = False
+    trusted_types = tuple(
+        f"sklearn.linear_model._sgd_fast.{loss}"
+        for loss in ("Hinge", "ModifiedHuber", "SquaredHinge")
+    )
+    space = {
+        "loss": ["log_loss", "hinge", "modified_huber"],
+        "penalty": ["l2", "l1", "elasticnet"],
+        "alpha": log_range(1e-5, 1.0),
+    }
+
+    loss: Literal["log_loss", "hinge", "modified_huber", "squared_hinge", "perceptron"] = "log_loss"
+    penalty: Penalty = "l2"
+    alpha: Positive = 0.01
+    l1_ratio: Mix = 0.15
+    learning_rate: Literal["optimal", "constant", "invscaling", "adaptive"] = "optimal"
+    eta0: Positive = 0.01
+    max_iter: Count = 1000
+    tol: Positive | None = 1e-3
+    average: bool = False
+    fit_intercept: bool = True
+    class_weight: ClassWeight = None
+
+    def build(self, context: prescreen.Context) -> Any:
+        from sklearn.linear_model import SGDClassifier
+
+        return SGDClassifier(**self.model_dump(), random_state=context.seed)
+
+
+class LDA(prescreen.Model):
+    """Linear discriminant analysis, with a shrunk covariance."""
+
+    name = "lda"
+    space = {"shrinkage": {"low": 0.01, "high": 0.99}}
+
+    solver: Literal["lsqr", "eigen", "svd"] = "lsqr"
+    shrinkage: Literal["auto"] | Share | None = "auto"
+    tol: Positive = 1e-4
+
+    def build(self, context: prescreen.Context) -> Any:
+        from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+        unshrunk = {"shrinkage": None} if self.solver == "svd" else {}
+        return LinearDiscriminantAnalysis(**self.model_dump() | unshrunk)
+
+
+class Perceptron(prescreen.Model):
+    """The perceptron."""
+
+    name = "perceptron"
+    gives_risks = False
+    trusted_types = SGD.trusted_types
+    space = {"penalty": ["l2", "l1"], "alpha": log_range(1e-6, 1e-2)}
+
+    penalty: Penalty = None
+    alpha: Positive = 1e-4
+    l1_ratio: Mix = 0.15
+    eta0: Positive = 1.0
+    max_iter: Count = 1000
+    tol: Positive | None = 1e-3
+    fit_intercept: bool = True
+    class_weight: ClassWeight = None
+
+    def build(self, context: prescreen.Context) -> Any:
+        from sklearn import linear_model
+
+        return linear_model.Perceptron(**self.model_dump(), random_state=context.seed)

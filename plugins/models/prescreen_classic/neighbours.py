@@ -1,0 +1,17 @@
+"""Nearest neighbours for any size of training set."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sklearn.neighbors import KNeighborsClassifier
+
+
+class Neighbours(KNeighborsClassifier):  # type: ignore[misc]
+    """Asks for at most half of the training rows, as a small fold may hold fewer than wanted."""
+
+    n_neighbors: int
+
+    def fit(self, X: Any, y: Any) -> Any:
+        self.n_neighbors = min(self.n_neighbors, max(1, len(y) // 2))
+        return super().fit(X, y)

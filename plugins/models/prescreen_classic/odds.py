@@ -1,0 +1,103 @@
+"""A logistic model's odds ratios, in the user's questions and answers."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+import prescreen
+
+DRAWN = 15
+
+
+def log_odds(weights: NDArray[np.float64], rows: prescreen.Rows) -> pd.DataFrame:
+    """Each answer against the question's commonest one, and each number per standard deviation."""
+    places: dict[str, list[int]] = {}
+    for place, feature in enumerate(rows.features):
+        places.setdefault(feature.question, []).append(place)
+    found = [
+        (question, *contrast)
+        for question, own in places.items()
+        for contrast in _contrasts(
+            weights[own], rows.prepared[:, own], [rows.features[p] for p in own]
+        )
+    ]
+    return pd.DataFrame(found, columns=["question", "answer", "against", "log_odds"])
+
+
+def _contrasts(
+    weights: NDArray[np.float64], values: NDArray[np.float64], features: list[Any]
+) -> Iterator[tuple[str, str, float]]:
+    # An answer without a column of its own is the one that all of them are nought for.
+    effects = {
+        f.against: (0.0, 1 - values[:, i].mean()) for i, f in enumerate(features) if f.against
+    }
+    for place, feature in enumerate(features):
+        if feature.answer is None:
+            yield "", "per standard deviation", weights[place] * values[:, place].std()
+        else:
+            effects[feature.answer] = (weights[place], values[:, place].mean())
+    reference = max(effects, key=lambda answer: effects[answer][1], default="")
+    for answer, (weight, _) in effects.items():
+        if answer != reference:
+            yield answer, f"against {reference}", weight - effects[reference][0]
+
+
+def odds_exhibits(results: prescreen.Results) -> list[prescreen.Exhibit]:
+    if "log_odds" not in results.final:
+        return []
+    keys = ["question", "answer", "against"]
+    effects = results.final["log_odds"].set_index(keys)
+    folds = [fold["log_odds"] for fold in results.folds if "log_odds" in fold]
+    spread = pd.concat(folds or [results.final["log_odds"]]).groupby(keys)["log_odds"]
+    effects = effects.join(spread.agg(["min", "max"]))
+    effects = np.exp(effects.sort_values("log_odds", key=np.abs, ascending=False)).reset_index()
+    effects["question"] = [results.questions[name].label for name in effects["question"]]
+    effects.columns = [
+        "Question",
+        "Answer",
+        "Compared",
+        "Odds ratio",
+        "Lowest fold",
+        "Highest fold",
+    ]
+    caption = (
+        "From the saved model, before any calibration. Each ratio is adjusted for the other "
+        "questions and shrunk towards 1 by the penalty; it describes the model, not a cause."
+    )
+    return [
+        prescreen.Figure(
+            "Largest odds ratios",
+            lambda figure: _draw(figure, effects.head(DRAWN)),
+            f"{caption} Lines span the validated fits, and are not confidence intervals.",
+            (7.0, 0.9 + 0.34 * min(DRAWN, len(effects))),
+        ),
+        prescreen.Table("Odds ratios", effects, caption, shown=10),
+    ]
+
+
+def _draw(figure: Any, effects: pd.DataFrame) -> None:
+    from matplotlib import ticker
+
+    axes, places = figure.subplots(), np.arange(len(effects))
+    axes.axvline(1, color="0.6", linewidth=0.8)
+    axes.hlines(places, effects["Lowest fold"], effects["Highest fold"], color="C0", alpha=0.5)
+    axes.plot(effects["Odds ratio"], places, "o")
+    labels = [
+        "\n".join(
+            textwrap.shorten(line, 60, placeholder="…") for line in (question, f"{answer} {how}")
+        )
+        for question, answer, how in effects[["Question", "Answer", "Compared"]].to_numpy()
+    ]
+    axes.set_yticks(places, labels, fontsize=7.5)
+    axes.set(xscale="log", xlabel="Odds ratio", ylim=(len(effects) - 0.4, -0.6))
+    low, high = axes.get_xlim()
+    steps = (1, 2, 5) if high / low > 6 else (1, 1.25, 1.5, 2, 3, 4, 5, 6.5, 8)
+    axes.xaxis.set_major_locator(ticker.LogLocator(subs=steps))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
