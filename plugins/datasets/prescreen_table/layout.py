@@ -1,0 +1,136 @@
+"""Finds the table in a sheet or text file: its header, and which rows are people."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import count, zip_longest
+
+import numpy as np
+import pandas as pd
+
+from prescreen import Data, DataError
+from prescreen_table.cells import distinct, noted, without_rows
+from prescreen_table.dataset import Table
+
+HEAD = 60
+"""The header is sought among this many rows."""
+
+_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+_NUMERIC = re.compile(r"[-+]?\d[\d.,:/ -]*")
+
+Row = Sequence[str]
+
+
+def find_header(rows: Sequence[Row]) -> int:
+    """The first row that is about as wide as the table; titles and notes are narrower."""
+    widths = [0 if is_comment(row) else _filled(row) for row in rows]
+    wide = max(widths, default=0)
+    # A table of row numbers and two columns has a header with the corner left empty.
+    at = next(
+        (i for i, n in enumerate(widths) if n > wide * 2 / 3 or (n == 2 and _corner(rows[i]))), None
+    )
+    if at is None:
+        raise DataError("The file is empty.", "Download or export it again.")
+    if _is_data(rows[at], rows[at + 1 :]):
+        raise DataError(
+            f"The table starts with {', '.join(rows[at])[:50]!r}: answers, not names.",
+            "Add a row that names the columns, or give its line with the option `header_row`.",
+        )
+    return at
+
+
+def is_comment(row: Row) -> bool:
+    return bool(row) and bool(re.match(r"# ?[^\W\d]|```", row[0])) and _filled(row) <= 2
+
+
+def table_of(
+    header: Row, columns: Sequence[pd.Categorical], lines: np.ndarray, options: Table
+) -> Data:
+    """The named columns, with the rows that hold answers."""
+    headed = list(zip_longest(header, columns, fillvalue=""))
+    unnamed = {i: f"column {i + 1}" for i, (name, _) in enumerate(headed) if not name.strip()}
+    kept = [
+        (unnamed.get(i, name), column)
+        for i, (name, column) in enumerate(headed)
+        if i not in unnamed or any(map(str.strip, distinct(column)))
+    ]
+    first_line = int(lines[0]) if len(lines) else 2
+    table = pd.DataFrame(named(kept, options), index=lines - first_line, copy=False)
+    excluded = [name for name in unnamed.values() if name in table]
+    data = Data(table, columns={"exclude": excluded} if excluded else {}, first_line=first_line)
+    if excluded:
+        data = noted(data, f"Excluded for want of a header: {', '.join(excluded)}.")
+    data = without_rows(data, _blank(table))
+    return _without_totals(without_rows(data, _repeats_header(data.table)))
+
+
+def named(columns: Sequence[tuple[str, object]], options: Table) -> dict[str, object]:
+    """Columns by name, with a header that appears twice settled as the options say."""
+    names = [" ".join(name.split()) for name, _ in columns]
+    twice = [name for name, n in Counter(names).items() if n > 1]
+    if twice and options.duplicates == "refuse":
+        places = " and ".join(str(i) for i, name in enumerate(names, 1) if name == twice[0])
+        raise DataError(
+            f"The header {twice[0]!r} appears more than once, in columns {places}.",
+            f"Set the option `duplicates` to `number` (the second becomes '{twice[0]}_2')"
+            " or to `first` (the others are left out).",
+        )
+    found: dict[str, object] = {}
+    for name, (_, column) in zip(names, columns, strict=True):
+        if name not in found:
+            found[name] = column
+        elif options.duplicates == "number":
+            free = (f"{name}_{n}" for n in count(2))
+            found[next(new for new in free if new not in found and new not in names)] = column
+    return found
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _corner(row: Row) -> bool:
+    return len(row) == 3 and not row[0].strip()
+
+
+def _is_data(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row holds only numbers, and words that come back below it."""
+    others = [other for other in below if other != row and len(other) >= len(row)]
+    return all(
+        _NUMERIC.fullmatch(cell.strip()) or any(other[i] == cell for other in others)
+        for i, cell in enumerate(row)
+        if cell.strip()
+    )
+
+
+def _rows_where(table: pd.DataFrame, accepted: Callable[[str, str], bool]) -> np.ndarray:
+    """The rows in which every cell passes. Most tables are cleared by their first column."""
+    rows = np.ones(len(table), dtype=bool)
+    for name, column in table.items():
+        passes = [accepted(name, cell.strip()) for cell in [*distinct(column.array), ""]]
+        rows &= np.array(passes)[column.array.codes]
+        if not rows.any():
+            break
+    return rows
+
+
+def _blank(table: pd.DataFrame) -> np.ndarray:
+    return _rows_where(table, lambda _, cell: not cell)
+
+
+def _repeats_header(table: pd.DataFrame) -> np.ndarray:
+    return _rows_where(table, lambda name, cell: cell.lstrip("\ufeff") == name)
+
+
+def _without_totals(data: Data) -> Data:
+    """Drop closing rows such as `Total`, unless the word is an answer higher up."""
+    if data.table.empty:
+        return data
+    first = data.table.iloc[:, 0]
+    totals = np.zeros(len(first), dtype=bool)
+    for at in range(len(first) - 1, 0, -1):
+        cell = first.iloc[at]
+        if not _TOTAL.fullmatch(str(cell).strip()) or (first == cell).sum() > 1:
+            break
+        totals[at] = True
+    return without_rows(data, totals, "a row of totals")

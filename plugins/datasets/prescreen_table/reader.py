@@ -1,0 +1,58 @@
+"""From a file to a table with its codebook, step by step."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from prescreen import Data, DataError
+from prescreen_table import arrow, delimited, excel, qualtrics, redcap, statistical
+from prescreen_table.dataset import Table
+from prescreen_table.dates import read_dates
+from prescreen_table.files import open_file
+
+_READERS = {
+    "text": delimited.read,
+    "Excel": excel.read,
+    **dict.fromkeys(arrow.FORMATS, arrow.read),
+    **dict.fromkeys(statistical.FORMATS, statistical.read),
+}
+
+
+def read(options: Table) -> Data:
+    with _blaming(options.path):
+        data = qualtrics.describe(_cells(options))
+        data = _describe_redcap(data, options)
+        if data.table.empty:
+            raise DataError("The file has a header but no rows.", "Export the data again.")
+        return replace(read_dates(data, options.day_first), source=options.path.name)
+
+
+def _cells(options: Table) -> Data:
+    file = open_file(options.path, options.member)
+    if options.sheet is not None and file.format != "Excel":
+        raise DataError("Only an Excel workbook has sheets.", "Remove the option `sheet`.")
+    return _READERS[file.format](file, options)
+
+
+def _describe_redcap(data: Data, options: Table) -> Data:
+    if options.dictionary is None or statistical.catalog(options):
+        return redcap.recognise(data)
+    with _blaming(options.dictionary):
+        fields = redcap.fields_of(_cells(Table(path=options.dictionary, decimal="point")).table)
+    return redcap.describe(data, fields)
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    """Name the file in errors, which know at most their line or column."""
+    try:
+        yield
+    except DataError as error:
+        if isinstance(error.__cause__, DataError):
+            raise
+        placed = [
+            replace(problem, place=", ".join(filter(None, [str(path), problem.place])))
+            for problem in error.problems
+        ]
+        raise DataError.of(placed) from error

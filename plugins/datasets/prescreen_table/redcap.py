@@ -1,0 +1,101 @@
+"""REDCap exports, and the data dictionary that explains them."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from prescreen import Data, DataError, Entry
+from prescreen_table.cells import noted
+
+_FIXED_CHOICES = {"yesno": "0, No | 1, Yes", "truefalse": "0, False | 1, True"}
+_PERSONAL = ("phone", "email", "ssn", "mrn", "zipcode", "postalcode", "signature")
+
+
+@dataclass(frozen=True)
+class Field:
+    """A row of the dictionary."""
+
+    name: str
+    form: str
+    kind: str
+    label: str
+    choices: str
+    validation: str
+    identifier: str
+
+    @property
+    def identifies(self) -> bool:
+        return self.identifier.lower() == "y" or self.validation.startswith(_PERSONAL)
+
+
+def fields_of(dictionary: pd.DataFrame) -> list[Field]:
+    # The download and the API name these columns differently, but keep their order.
+    if dictionary.shape[1] < 11 or not re.search("field.name", dictionary.columns[0].lower()):
+        raise DataError(
+            "This is not a REDCap data dictionary: it does not start with 'Variable / Field Name'.",
+            "Download it from the project's Dictionary page.",
+        )
+    rows = dictionary.iloc[:, [0, 1, 3, 4, 5, 7, 10]].astype(object).fillna("")
+    return [Field(*(cell.strip() for cell in row)) for row in rows.itertuples(index=False)]
+
+
+def describe(data: Data, fields: Sequence[Field]) -> Data:
+    """The export with its dictionary's labels, and each form as a domain."""
+    described = [(f, name, e) for f in fields for name, e in _entries(f) if name in data.table]
+    if not described:
+        raise DataError(
+            "No column is a field of the data dictionary.",
+            "Export the data as CSV with raw values, not labels, or correct `dictionary`.",
+        )
+    private = [name for field, name, _ in described if field.identifies]
+    codebook = {**data.codebook, **{name: entry for _, name, entry in described}}
+    data = replace(data, codebook=codebook)
+    data = _with_roles(data, fields[0].name, {field.form for field in fields}, private)
+    return noted(data, "A REDCap export: identifiers and REDCap's own columns are excluded.")
+
+
+def recognise(data: Data) -> Data:
+    """Without a dictionary, an export still shows its record id and its forms."""
+    names = list(data.table)
+    forms = {name.removesuffix("_complete") for name in names if name.endswith("_complete")}
+    if not (any(n.startswith("redcap_") for n in names) or (forms and names[0] == "record_id")):
+        return data
+    note = "A REDCap export: give the option `dictionary` for labels and to exclude identifiers."
+    return noted(_with_roles(data, names[0], forms, []), note)
+
+
+def _with_roles(data: Data, person: str, forms: set[str], private: Sequence[str]) -> Data:
+    status = {f"{form}_{ending}" for form in forms for ending in ("complete", "timestamp")}
+    own = [name for name in data.table if name in status or name.startswith("redcap_")]
+    excluded = [*data.columns.get("exclude", []), *own, *private]
+    return replace(data, columns={"id": person, "exclude": [n for n in excluded if n != person]})
+
+
+def _entries(field: Field) -> Iterator[tuple[str, Entry]]:
+    entry = Entry(label=_plain(field.label), domain=field.form or None)
+    if field.kind == "checkbox":
+        for code, label in _choices(field.choices).items():
+            name = f"{field.name}___{re.sub(r'[^a-z0-9]', '_', str(code).lower())}"
+            yield name, replace(entry, label=f"{entry.label}: {label}", answers={0: "No", 1: "Yes"})
+    elif field.kind in ("radio", "dropdown", *_FIXED_CHOICES):
+        choices = _FIXED_CHOICES.get(field.kind, field.choices)
+        yield field.name, replace(entry, answers=_choices(choices))
+    else:
+        yield field.name, replace(entry, type="text") if field.kind in ("notes", "file") else entry
+
+
+def _choices(text: str) -> Mapping[str | int | float, str]:
+    pairs = (choice.partition(",") for choice in text.split("|") if choice.strip())
+    return {_code(code.strip()): _plain(label or code) for code, _, label in pairs}
+
+
+def _code(text: str) -> str | int:
+    return int(text) if re.fullmatch(r"0|-?[1-9]\d*", text) else text
+
+
+def _plain(label: str) -> str:
+    """REDCap's editor leaves HTML in labels."""
+    return " ".join(html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", " ", label)).split())
