@@ -1,0 +1,80 @@
+"""Reads a dictionary: IBGE's workbook of 2013 or 2019, or the 2019 extract's CSV."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+from python_calamine import CalamineError
+
+from prescreen import DataError, Request
+
+_REMEDY = "Use the dictionary that came with the data."
+# The columns of name, question, code and answer, by the place of the first variable, V0001.
+_SHAPES = {0: (0, 4, 3, 4), 2: (2, 4, 5, 6)}
+
+
+@dataclass
+class Variable:
+    """What a dictionary says of one column."""
+
+    origin: str
+    """IBGE's name for it, which an extract may have changed."""
+    label: str = ""
+    answers: dict[int, str] = field(default_factory=dict)
+    top: int | None = None
+    """The end of its range, where the dictionary gives one."""
+
+
+def read_dictionary(file: Path, request: Request) -> dict[str, Variable]:
+    if file.suffix.lower() == ".csv":
+        return _of_extract(file, request.load({"use": "table", "with": {"path": file}}).table)
+    try:
+        sheet = pd.read_excel(file, header=None, dtype=str, na_filter=False, engine="calamine")
+    except (CalamineError, ValueError) as error:
+        raise DataError(f"This is no whole workbook ({error}).", _REMEDY, place=file) from error
+    rows = [[_squeeze(cell) for cell in row] for row in sheet.to_numpy().tolist()]
+    for first, row in enumerate(rows):
+        for place, shape in _SHAPES.items():
+            if len(row) > max(shape) and row[place] == "V0001":
+                return {v.origin: v for v in _of_ibge(rows[first:], shape)}
+    raise DataError("This is no PNS dictionary: it does not describe V0001.", _REMEDY, place=file)
+
+
+def _of_ibge(rows: Sequence[Sequence[str]], shape: Sequence[int]) -> Iterator[Variable]:
+    """A variable's row is followed by a row for each further answer."""
+    for name, label, code, answer in ([row[place] for place in shape] for row in rows):
+        if re.fullmatch(r"\w+", name) and label:
+            variable = Variable(name.upper(), label)
+            yield variable
+        if code.isdigit():
+            variable.answers[int(code)] = answer
+        elif span := re.fullmatch(r"\d+ a (\d+)", code.lower()):
+            variable.top = int(span[1])
+
+
+def _of_extract(file: Path, table: pd.DataFrame) -> dict[str, Variable]:
+    try:
+        rows = table[["index", "origin", "desc", "pv"]].to_numpy().tolist()
+        return {
+            header(name): Variable(origin, _squeeze(label), _answers(answers))
+            for name, origin, label, answers in rows
+        }
+    except (KeyError, ValueError, SyntaxError, AttributeError) as error:
+        cause = "This is not the extract's dictionary, with its index, origin, desc and pv."
+        raise DataError(cause, _REMEDY, place=file) from error
+
+
+def _answers(text: str) -> dict[int, str]:
+    return {int(code): _squeeze(answer) for code, answer in ast.literal_eval(text).items()}
+
+
+def header(name: str) -> str:
+    """One of the extract's headers ends in a comma."""
+    return name.strip(" ,")
+
+
+def _squeeze(text: object) -> str:
+    return " ".join(str(text).split())
