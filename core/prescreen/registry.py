@@ -34,6 +34,7 @@ class Registered:
     cls: type[Component]
     package: str
     version: str
+    installed: bool = True
 
     @property
     def fingerprint(self) -> str:
@@ -44,12 +45,17 @@ class Registered:
 class Registry:
     """The installed components, and any classes that the caller brings."""
 
-    def __init__(self, plugins: Iterable[type[Component]] = ()) -> None:
+    def __init__(self, plugins: Iterable[type[Component]] = (), nonce: str = "") -> None:
         installed, self.broken = _discover()
         # Nothing tells whether a notebook's class has changed, so its results are never reused.
-        own = [Registered(_checked(cls), "plugins=[...]", uuid.uuid4().hex) for cls in plugins]
+        self._nonce = nonce or uuid.uuid4().hex
+        own = [Registered(_checked(c), "plugins=[...]", self._nonce, False) for c in plugins]
         known = {entry.cls for entry in installed}
         self.entries = [*installed, *(entry for entry in own if entry.cls not in known)]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # A worker finds the installed plugins itself.
+        return Registry, ([entry.cls for entry in self.entries if not entry.installed], self._nonce)
 
     def names(self, kind: Kind) -> list[str]:
         return sorted({entry.cls.name for entry in self.entries if entry.cls.kind == kind})
@@ -65,6 +71,9 @@ class Registry:
             )
         _check_extras(found[0])
         return found[0]
+
+    def fingerprint(self, components: Iterable[Component]) -> str:
+        return " ".join(self.find(c.kind, c.name).fingerprint for c in components)
 
     def _remedy(self, kind: Kind, name: str) -> str:
         remedy = suggest(name, self.names(kind))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 import numpy as np
 from numpy.typing import NDArray
 
-from prescreen.cohort.column import Column, shown, token
+from prescreen.cohort.column import Column, Token, shown, token
 from prescreen.cohort.reading import BLANKS
 from prescreen.cohort.scoring import item_scores, total
 from prescreen.cohort.sheet import Sheet
@@ -75,11 +76,11 @@ def _by_answer(
     def answers(rows: NDArray[np.bool_]) -> list[str]:
         return [column.text(value) for value in np.unique(column.values[rows & kept])]
 
-    if outcome.negative is None and len(answers(case)) == 1 and len(answers(other)) > 1:
-        # A "Y" among "Yes" and "No", or a 9 among 0 and 1, must not pass for a non-case.
+    if outcome.negative is None and (odd := _doubtful(answers(case), answers(other))):
         raise DataError(
-            f"Besides {listing(answers(case))}, {column.name!r} holds {listing(answers(other))}.",
-            "Say which are non-cases with `negative: [...]`; rows with other answers are dropped.",
+            f"{column.name!r} holds {listing(odd)}, which may not mean a non-case.",
+            "Mend it under columns.recode or columns.missing, or list the non-cases under "
+            "`negative`.",
         )
     definition = f"{column.name} is {listing(answers(case))} (against {listing(answers(other))})"
     return np.where(case | other, case, np.nan), definition
@@ -88,3 +89,17 @@ def _by_answer(
 def _is_answer(level: str) -> bool:
     text = str(token(level))
     return text not in BLANKS - {"none"} and not _NO_ANSWER.search(text)
+
+
+def _doubtful(cases: list[str], others: list[str]) -> list[str]:
+    """A "Y" beside "Yes" and "No", or a 9 beside 0 and 1, must not pass for a non-case."""
+    known = {token(answer) for answer in [*cases, *others]}
+
+    def odd(answer: Token) -> bool:
+        if isinstance(answer, float):
+            return answer < 0 or (answer >= 7 and answer - 1 not in known)
+        words = [word for word in map(token, cases) if isinstance(word, str)]
+        shortened = any(word.startswith(answer) or answer.startswith(word) for word in words)
+        return shortened or bool(get_close_matches(answer, words, cutoff=0.8))
+
+    return [answer for answer in others if odd(token(answer))] if len(others) > 1 else []

@@ -36,8 +36,17 @@ class Document:
             raise type(error).of(map(self._located, ordered)) from None
 
     def _line(self, key: Key) -> int:
+        if len(key) > 1 and key[0] == "models" and isinstance(key[1], str):
+            key = ("models", self._place_of(key[1]), *key[2:])
         prefixes = (key[:length] for length in range(len(key), 0, -1))
         return next((self.lines[prefix] for prefix in prefixes if prefix in self.lines), 0)
+
+    def _place_of(self, model: str) -> int:
+        entries = self.value.get("models")
+        names = map(entry_name, entries if isinstance(entries, list) else [])
+        return next(
+            (n for n, name in enumerate(names) if name in (model, model.partition("[")[0])), -1
+        )
 
     def _located(self, problem: Problem) -> Problem:
         if problem.place and not problem.key:
@@ -45,6 +54,11 @@ class Document:
         line = self._line(problem.key)
         here = f"{self.name}, line {line}" if line else self.name
         return replace(problem, place=": ".join(filter(None, [here, problem.place])))
+
+
+def entry_name(entry: Any) -> str:
+    """The name of an entry in one of the spec's lists, as it was written."""
+    return str(entry.get("name") or entry.get("use") if isinstance(entry, dict) else entry)
 
 
 def read_document(path: Path) -> Document:

@@ -11,7 +11,7 @@ from typing import Any
 
 from prescreen.errors import Problem, Problems, SpecError, suggest
 from prescreen.registry import Registry
-from prescreen.spec.document import Document
+from prescreen.spec.document import Document, entry_name
 from prescreen.spec.overrides import Variant, assign, merged, variants
 from prescreen.spec.refs import dataset_mapping, validate
 from prescreen.spec.study import DEFAULT_MODELS, Study
@@ -75,12 +75,8 @@ def _at_origin(problem: Problem, models: list[Variant]) -> Problem:
     return problem
 
 
-def _name(entry: Any) -> str:
-    return str(entry.get("name") or entry.get("use") if isinstance(entry, dict) else entry)
-
-
 def _check_names(raw: dict[str, Any], models: list[Variant], problems: Problems) -> None:
-    names = [_name(model.spec) for model in models]
+    names = [entry_name(model.spec) for model in models]
     for place, name in enumerate(names):
         if name in names[:place]:
             key = ("models", models[place].index)
@@ -88,7 +84,7 @@ def _check_names(raw: dict[str, Any], models: list[Variant], problems: Problems)
     known = [*names, *(name.partition("[")[0] for name in names)]
     for section in ("noise", "explain", "shortcuts"):
         entries = raw[section] if isinstance(raw.get(section), list) else [raw.get(section)]
-        for name, count in Counter(map(_name, entries)).items():
+        for name, count in Counter(map(entry_name, entries)).items():
             if count > 1:
                 remedy = "Give one a `name`." if section == "noise" else "Keep one."
                 problems.add(f"{name!r} is listed twice.", remedy, key=(section,))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from prescreen.errors import Key, SpecError, suggest
+from prescreen.spec.document import entry_name
 from prescreen.spec.refs import dataset_mapping
 
 
@@ -39,7 +40,7 @@ def _slot(node: Any, step: str, path: str) -> Any:
         return step
     if not isinstance(node, list):
         raise SpecError(f"{path!r} leads inside the plain value {node!r}.", "Shorten the path.")
-    names = [e.get("name") or e.get("use") if isinstance(e, dict) else e for e in node]
+    names = [entry_name(entry) for entry in node]
     if step in names:
         return names.index(step)
     if step.isdecimal() and int(step) < len(node):
@@ -92,7 +93,7 @@ def variants(entry: Any, index: int, defaults: Mapping[str, Any]) -> Iterator[Va
             assign(spec, path, value)
         paths = {path for other in settings for path in other}
         label = ",".join(f"{_short(path, paths)}={_shown(v)}" for path, v in setting.items())
-        spec["name"] = f"{entry.get('name') or entry.get('use')}[{label}]"
+        spec["name"] = f"{entry_name(entry)}[{label}]"
         yield Variant(spec, index, inherited, tuple(setting))
 
 

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from prescreen.components import Options
 from prescreen.errors import InputError, Problems, SpecError, suggest
-from prescreen.metric_names import TUNABLE
+from prescreen.metrics.names import TUNABLE
 from prescreen.spec.fields import CanBeOff, Names, Rate
 from prescreen.spec.refs import ModelRef, NoiseRef, SelectorRef, validate
 

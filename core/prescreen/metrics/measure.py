@@ -1,0 +1,117 @@
+"""Every metric of a set of predictions.
+
+AUC and average precision compare people within a fold only, as each fold has its own model.
+The others pool the folds. Repeats are averaged.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from prescreen.errors import SpecError, suggest
+from prescreen.metrics.calibration import calibration
+from prescreen.metrics.names import LABELS
+from prescreen.metrics.ranking import Ranking
+from prescreen.metrics.scored import Floats, Scored
+
+WITHIN_FOLD = ("auc", "average_precision")
+_CALIBRATION = ("calibration_slope", "calibration_intercept")
+_COUNTED = [
+    name for name in LABELS if name not in (*WITHIN_FOLD, *_CALIBRATION, "interviews_saved")
+]
+_IDEAL = {"log_loss": 0, "brier": 0, "calibration_slope": 1, "calibration_intercept": 0}
+
+
+def measure(
+    scored: Scored,
+    sensitivity: float,
+    multipliers: Floats | None = None,
+    names: Collection[str] = LABELS,
+) -> dict[str, Floats]:
+    """Each metric's value under each column of `multipliers`; NaN where it is not defined."""
+    with np.errstate(all="ignore"):
+        found = [
+            _one(part, sensitivity, multipliers, names) for part in scored.parts(scored.repeat)
+        ]
+        return {name: _mean(repeat[name] for repeat in found) for name in names}
+
+
+def _one(
+    scored: Scored, sensitivity: float, multipliers: Floats | None, names: Collection[str]
+) -> dict[str, Floats]:
+    found: dict[str, Floats] = {}
+    if any(name in names for name in WITHIN_FOLD):
+        folds = [Ranking.of(part, multipliers) for part in scored.parts(scored.fold)]
+        found["auc"] = _mean(fold.auc() for fold in folds)
+        found["average_precision"] = _mean(fold.average_precision() for fold in folds)
+    if "interviews_saved" in names:
+        found["interviews_saved"] = Ranking.of(scored, multipliers).interviews_saved(sensitivity)
+    if any(name in names for name in _CALIBRATION):
+        found |= calibration(scored, multipliers)
+    if any(name in names for name in _COUNTED):
+        found |= _counted(scored, multipliers)
+    return found
+
+
+def _mean(arrays: Iterable[Floats]) -> Floats:
+    values = np.array(list(arrays), dtype=float)
+    known = np.isfinite(values)
+    return np.asarray(np.where(known, values, 0).sum(axis=0) / known.sum(axis=0))
+
+
+def confusion_cells(scored: Scored) -> Floats:
+    """For each row: whether it is a case found, a false alarm, a case missed, or rightly passed."""
+    case, flagged = scored.truth, scored.flagged
+    return np.array([case & flagged, ~case & flagged, case & ~flagged, ~case & ~flagged], float)
+
+
+def _counted(scored: Scored, multipliers: Floats | None) -> dict[str, Floats]:
+    given = np.where(scored.truth, scored.risk, 1 - scored.risk)
+    losses = [-np.log(np.maximum(given, np.finfo(float).eps)), (1 - given) ** 2]
+    terms = np.vstack([confusion_cells(scored), *losses])
+    tp, fp, fn, tn, log_loss, brier = scored.totals(terms, multipliers)
+    cases, others = tp + fn, tn + fp
+    total = cases + others
+    f1, f1_others = 2 * tp / (2 * tp + fp + fn), 2 * tn / (2 * tn + fp + fn)
+    return {
+        "accuracy": (tp + tn) / total,
+        "balanced_accuracy": (tp / cases + tn / others) / 2,
+        "sensitivity": tp / cases,
+        "specificity": tn / others,
+        "ppv": tp / (tp + fp),
+        "npv": tn / (tn + fn),
+        "f1": f1,
+        "f1_weighted": (f1 * cases + f1_others * others) / total,
+        "kappa": 2 * (tp * tn - fp * fn) / ((tp + fp) * others + (tn + fn) * cases),
+        "log_loss": log_loss / total,
+        "brier": brier / total,
+        "prevalence": cases / total,
+    }
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A metric as a function of truth and risk, for components that choose among candidates."""
+
+    name: str
+    sensitivity: float = 0.8
+
+    def __post_init__(self) -> None:
+        if self.name not in LABELS:
+            raise SpecError(f"No metric is named {self.name!r}.", suggest(self.name, LABELS))
+
+    def __call__(self, truth: Any, risk: Any, threshold: float = 0.5) -> float:
+        return self.of(Scored.plain(truth, risk, np.asarray(risk) >= threshold))
+
+    def of(self, scored: Scored) -> float:
+        return float(measure(scored, self.sensitivity, names=[self.name])[self.name][0])
+
+    def merit(self, value: float) -> float:
+        """A value turned so that more is always better, and an undefined one is worst."""
+        if np.isnan(value):
+            return -np.inf
+        return -abs(value - _IDEAL[self.name]) if self.name in _IDEAL else value

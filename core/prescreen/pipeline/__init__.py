@@ -1,0 +1,1 @@
+"""Fits one model with all its stages, on training rows alone."""

@@ -1,0 +1,36 @@
+"""Turns scores into risks. A calibration is two plain numbers, so it outlives any library."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.special import expit, logit
+
+from prescreen.metrics.calibration import logistic_line
+from prescreen.metrics.scored import Floats
+
+# Keeps probabilities of exactly 0 or 1 from dragging the line, and ties no two scores.
+_SQUEEZE = 1e-3
+_FLATTEST = 1e-3
+
+Line = tuple[float, float]
+
+
+def _log_odds(scores: Floats, margins: bool) -> Floats:
+    return scores if margins else logit(_SQUEEZE + scores * (1 - 2 * _SQUEEZE))
+
+
+def learn_line(scores: Floats, truth: np.typing.NDArray[np.bool_], margins: bool) -> Line:
+    """Platt scaling, with a slope that is always positive so that no ranking is reversed."""
+    x, cases = _log_odds(scores, margins), truth.sum()
+    targets = np.where(truth, (cases + 1) / (cases + 2), 1 / (len(truth) - cases + 2))
+    centre, spread = x.mean(), x.std() or 1.0
+    intercept, slope = logistic_line((x - centre) / spread, targets, np.ones(len(x)))
+    if not slope >= _FLATTEST:
+        intercept, slope = logit(targets.mean()), _FLATTEST
+    return float(intercept - slope * centre / spread), float(slope / spread)
+
+
+def risks_of(scores: Floats, margins: bool, line: Line | None) -> Floats:
+    if line is None:
+        return expit(scores) if margins else scores
+    return np.asarray(expit(line[0] + line[1] * _log_odds(scores, margins)))

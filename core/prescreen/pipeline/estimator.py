@@ -1,0 +1,62 @@
+"""Trains a model component's estimator, and reads its scores."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.errors import PluginError
+from prescreen.pipeline.balance import share_after
+from prescreen.pipeline.rows import Rows
+
+
+def train(estimator: Any, rows: Rows) -> Any:
+    """The fitted estimator, or the share of cases where there is nothing to learn from."""
+    if not rows.features or rows.truth.min() == rows.truth.max():
+        return share_after(rows.truth, rows.balancing)
+    takes = inspect.signature(estimator.fit).parameters
+    # Copies, because other fits share the rows and an estimator may write on what it is given.
+    if "rows" in takes:
+        estimator.fit(np.array(rows.prepared, order="C"), rows.truth.astype(int), rows=rows)
+        return estimator
+    prepared, truth, weights = rows.balance(weighted="sample_weight" in takes)
+    extra = {} if weights is None else {"sample_weight": weights}
+    estimator.fit(np.array(prepared, order="C"), truth.astype(int), **extra)
+    return estimator
+
+
+def gives_margins(estimator: Any) -> bool:
+    return not hasattr(estimator, "predict_proba") and hasattr(estimator, "decision_function")
+
+
+def weighs_classes(estimator: Any) -> bool:
+    """Whether the estimator's own options tilt its probabilities."""
+    options = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    neutral = {"class_weight": [None], "scale_pos_weight": [None, 1], "is_unbalance": [None, False]}
+    return any(
+        value not in neutral[name.rpartition("__")[2]]
+        for name, value in options.items()
+        if name.rpartition("__")[2] in neutral
+    )
+
+
+def scores_of(estimator: Any, prepared: NDArray[Any]) -> NDArray[np.float64]:
+    """Probabilities if it has them, else margins, else its yes or no."""
+    if isinstance(estimator, float):
+        return np.full(len(prepared), estimator)
+    prepared = np.array(prepared, order="C")
+    if hasattr(estimator, "predict_proba"):
+        scores = np.clip(estimator.predict_proba(prepared)[:, 1], 0, 1)
+    else:
+        scores = (estimator.decision_function if gives_margins(estimator) else estimator.predict)(
+            prepared
+        )
+    if np.shape(scores) != (len(prepared),) or not np.isfinite(scores).all():
+        raise PluginError(
+            f"{type(estimator).__name__} did not give one finite score for each row.",
+            "Check its options, and that its answers are scaled.",
+        )
+    return np.asarray(scores, dtype=float)

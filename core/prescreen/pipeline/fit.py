@@ -1,0 +1,155 @@
+"""A model's stages in order. One set of inner predictions tunes, calibrates and sets the cut."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prescreen.components import Model
+from prescreen.hashing import key_of, seed_of
+from prescreen.metrics.scored import Scored
+from prescreen.pipeline.balance import share_after
+from prescreen.pipeline.calibrate import Line, learn_line, risks_of
+from prescreen.pipeline.context import Context
+from prescreen.pipeline.estimator import gives_margins, scores_of, train, weighs_classes
+from prescreen.pipeline.fitted import Fitted
+from prescreen.pipeline.rows import Rows
+from prescreen.pipeline.select import offered, select
+from prescreen.pipeline.threshold import for_sensitivity, youden_by_fold
+from prescreen.pipeline.tune import Candidate, count_trials, search
+from prescreen.spec.refs import validate
+from prescreen.spec.stages import ModelSpec, Sensitivity, Tune
+
+
+def fit(spec: ModelSpec, rows: Rows, context: Context, *, choose_on: Rows | None = None) -> Fitted:
+    """`choose_on` is for the shortcut `select_before_split` alone."""
+    rows, details = offered(spec, rows, context), {}
+    if spec.select is not None:
+        seen = rows if choose_on is None else offered(spec, choose_on, context)
+        names, details["select"] = select(spec, seen, context)
+        rows = rows.keep(names if choose_on is None else [n for n in names if n in rows.names])
+    folds = _InnerFolds(rows)
+    trial = _Trial(spec, {}, rows, folds, context)
+    if spec.tune is not None and rows.features:
+        trial, details["tune"] = _tuned(spec.tune, trial)
+    estimator = train(trial.build(rows), rows)
+    if isinstance(estimator, float):
+        share = share_after(rows.truth, None)
+        cut = spec.threshold if isinstance(spec.threshold, float) else share
+        return Fitted(rows.questions, rows.preparer, share, None, cut, details)
+    details["model"] = dict(trial.model.details(estimator, rows))
+    if spec.threshold == "youden":
+        details["threshold"] = youden_by_fold(trial.risks)
+    return Fitted(rows.questions, rows.preparer, estimator, trial.line, trial.threshold, details)
+
+
+@dataclass
+class _InnerFolds:
+    """Training and validation rows, each pair prepared once for all candidates."""
+
+    rows: Rows
+
+    @cached_property
+    def pairs(self) -> list[tuple[Rows, Rows]]:
+        rows = self.rows
+        if rows.peek is not None:
+            return [(rows, rows.peek.held_out_from(rows))]
+        training = [(rows.take(train), held) for train, held in rows.inner_splits()]
+        return [(part, rows.take(held).held_out_from(part)) for part, held in training]
+
+
+@dataclass
+class _Trial:
+    """One setting of a model's options. Inner predictions are made only if something needs them."""
+
+    spec: ModelSpec
+    candidate: Candidate
+    rows: Rows
+    folds: _InnerFolds
+    context: Context = field(repr=False)
+
+    @cached_property
+    def model(self) -> Model:
+        registry = self.context.registry
+        cls: Any = registry.find("model", self.spec.use).cls
+        model: Model = validate(cls, self.spec.options | self.candidate, registry)
+        return model
+
+    def build(self, rows: Rows) -> Any:
+        return self.model.build(self.context.on(rows, "model", self.model))
+
+    @cached_property
+    def _unfitted(self) -> Any:
+        return self.build(self.rows)
+
+    @cached_property
+    def scores(self) -> Scored:
+        pairs = self.folds.pairs
+        scores = [scores_of(train(self.build(a), a), b.prepared) for a, b in pairs]
+        truth = np.concatenate([held.truth for _, held in pairs])
+        fold = np.repeat(np.arange(len(pairs)), [len(held) for _, held in pairs])
+        return replace(Scored.plain(truth, np.concatenate(scores), truth == 1), fold=fold)
+
+    @cached_property
+    def line(self) -> Line | None:
+        margins = gives_margins(self._unfitted)
+        are_risks = self.model.gives_risks and hasattr(self._unfitted, "predict_proba")
+        tilted = self.spec.balance is not None or weighs_classes(self._unfitted)
+        if self.spec.calibrate == "none" or (
+            self.spec.calibrate == "auto" and are_risks and not tilted
+        ):
+            return None
+        return learn_line(self.scores.risk, self.scores.truth, margins)
+
+    @property
+    def risks(self) -> Scored:
+        risk = risks_of(self.scores.risk, gives_margins(self._unfitted), self.line)
+        return replace(self.scores, risk=risk)
+
+    @cached_property
+    def threshold(self) -> float:
+        rule = self.spec.threshold
+        if isinstance(rule, float):
+            return rule
+        if isinstance(rule, Sensitivity):
+            return for_sensitivity(self.risks, rule.sensitivity)
+        if rule == "youden":
+            return float(youden_by_fold(self.risks)["threshold"].mean())
+        if self.line is None and (gives_margins(self._unfitted) or weighs_classes(self._unfitted)):
+            return _even_cut(self._unfitted, self.rows)
+        return share_after(self.rows.truth, None if self.line else self.spec.balance)
+
+
+def _even_cut(estimator: Any, rows: Rows) -> float:
+    """The share of cases as an estimator with class weights of its own sees it."""
+    tilt = getattr(estimator, "scale_pos_weight", None)
+    if tilt in (None, 1) or getattr(estimator, "class_weight", None):
+        return 0.5
+    share = share_after(rows.truth, rows.balancing)
+    return float(tilt * share / (tilt * share + 1 - share))
+
+
+def _tuned(tune: Tune, base: _Trial) -> tuple[_Trial, pd.DataFrame]:
+    metric = base.context.metric(tune.metric)
+    tried: dict[str, tuple[_Trial, float]] = {}
+
+    def merit(candidate: Candidate) -> float:
+        if (key := key_of(candidate)) not in tried:
+            trial = replace(base, candidate=candidate)
+            risks = trial.risks
+            tried[key] = trial, metric.of(replace(risks, flagged=risks.risk >= trial.threshold))
+            base.context.progress(len(tried), count_trials(tune), "tuning")
+        return metric.merit(tried[key][1])
+
+    search(tune, merit, seed_of(base.rows.seed, "tune"))
+    ranked = sorted(tried.values(), key=lambda pair: -metric.merit(pair[1]))
+    table = [{k: _cell(v) for k, v in t.candidate.items()} | {tune.metric: m} for t, m in ranked]
+    return ranked[0][0], pd.DataFrame(table)
+
+
+def _cell(value: object) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)

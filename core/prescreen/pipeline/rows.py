@@ -1,0 +1,186 @@
+"""The rows that a component is given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from prescreen.errors import PluginError
+from prescreen.hashing import key_of, rng_of, seed_of
+from prescreen.pipeline.balance import Balanced, balanced
+from prescreen.pipeline.prepare import Feature, Preparer
+from prescreen.questions import Question, domains_of, match
+from prescreen.spec.stages import Balance, Prepare
+from prescreen.splits import Index, fold_numbers, people_by_class
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """People's answers and outcomes. Read-only: each method gives new rows."""
+
+    questions: tuple[Question, ...]
+    codes: NDArray[np.float64]
+    """A column for each question: numbers, or places in its `levels`. NaN is no answer."""
+    truth: NDArray[np.int8]
+    people: Index
+    """Rows with the same number are one person's."""
+    real: NDArray[np.bool_]
+    """False for a noisy copy that `harden` added."""
+    key: str
+    seed: int
+    preparation: Prepare = field(default_factory=Prepare)
+    balancing: Balance | None = None
+    inner_folds: int = 5
+    learned_from: Rows | None = None
+    peek: Rows | None = None
+    """Only under the shortcut `tune_on_test`: the held-out rows, to make choices on."""
+
+    def __post_init__(self) -> None:
+        for array in (self.codes, self.truth, self.people, self.real):
+            array.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    @property
+    def names(self) -> list[str]:
+        return [question.name for question in self.questions]
+
+    @property
+    def domains(self) -> dict[str, list[str]]:
+        return domains_of(self.questions)
+
+    @property
+    def training(self) -> Rows:
+        """For held-out rows, those that the model learned from; otherwise these."""
+        return self if self.learned_from is None else self.learned_from
+
+    @property
+    def answers(self) -> pd.DataFrame:
+        """A new frame of the answers, in the user's words."""
+        columns = {q.name: _worded(q, self.codes[:, i]) for i, q in enumerate(self.questions)}
+        return pd.DataFrame(columns, index=range(len(self)))
+
+    @cached_property
+    def preparer(self) -> Preparer:
+        """The model's `prepare` stage, learned on the training rows."""
+        if self.learned_from is not None:
+            return self.learned_from.preparer
+        return Preparer.learn(self.questions, self.codes, self.preparation)
+
+    @cached_property
+    def prepared(self) -> NDArray[Any]:
+        """The answers as an estimator gets them, with a column for each of `features`."""
+        return self.preparer.transform(self.codes)
+
+    @property
+    def features(self) -> list[Feature]:
+        return self.preparer.features
+
+    def match(self, patterns: Iterable[str]) -> list[str]:
+        """The questions that a list of names, globs and `domain:NAME` stands for."""
+        return match(patterns, self.names, self.domains)
+
+    def take(self, places: Any) -> Rows:
+        """Some of the rows. Training rows are prepared afresh from those alone."""
+        places = np.arange(len(self))[places]
+        return replace(
+            self,
+            codes=self.codes.T.take(places, axis=1).T,
+            truth=self.truth[places],
+            people=self.people[places],
+            real=self.real[places],
+            key=key_of(self.key, places),
+            peek=None,
+        )
+
+    def keep(self, names: Sequence[str]) -> Rows:
+        """Some of the questions, in the order given."""
+        if list(names) == self.names:
+            return self
+        known = {name: place for place, name in enumerate(self.names)}
+        if unknown := [name for name in names if name not in known]:
+            raise PluginError(f"{unknown[0]!r} is not a question.", "Choose from rows.names.")
+        places = [known[name] for name in names]
+        return replace(
+            self,
+            questions=tuple(self.questions[place] for place in places),
+            codes=self.codes.T[places].T,
+            key=key_of(self.key, list(names)),
+            learned_from=None if self.learned_from is None else self.learned_from.keep(names),
+        )
+
+    def held_out_from(self, training: Rows) -> Rows:
+        """These rows with the questions and the preparation of `training`."""
+        return replace(replace(self, learned_from=None).keep(training.names), learned_from=training)
+
+    def prepared_with(self, **options: Any) -> Rows:
+        """The same rows under other options of `prepare`."""
+        return replace(self, preparation=Prepare(**self.preparation.model_dump() | options))
+
+    def with_answers(self, answers: pd.DataFrame) -> Rows:
+        """The same people with other answers, written as in `answers`."""
+        if list(answers.columns) != self.names or len(answers) != len(self):
+            raise PluginError("The answers changed shape.", "Keep every row and question.")
+        codes = np.array([_coded(q, answers[q.name]) for q in self.questions]).T
+        return replace(self, codes=codes, key=key_of(self.key, codes))
+
+    def with_copies(self, copies: Sequence[Rows]) -> Rows:
+        """These rows, and below them copies that stay with their person in every split."""
+        every = [self, *copies]
+        return replace(
+            self,
+            codes=np.concatenate([rows.codes.T for rows in every], axis=1).T,
+            truth=np.concatenate([rows.truth for rows in every]),
+            people=np.concatenate([rows.people for rows in every]),
+            real=np.concatenate([self.real, np.zeros(len(self) * len(copies), dtype=bool)]),
+            key=key_of([rows.key for rows in every]),
+        )
+
+    def inner_splits(self, folds: int | None = None) -> list[tuple[Index, Index]]:
+        """Training and validation places, people kept whole. Only real rows validate.
+
+        There are fewer folds if either class has fewer people than were asked for.
+        """
+        folds = max(2, min(folds or self.inner_folds, *people_by_class(self.truth, self.people)))
+        numbers = fold_numbers(self.truth, self.people, folds, rng_of(self.seed, "inner"))
+        return [
+            (np.flatnonzero(numbers != fold), np.flatnonzero((numbers == fold) & self.real))
+            for fold in range(folds)
+        ]
+
+    def balance(self, places: Index | None = None, *, weighted: bool = True) -> Balanced:
+        """The prepared rows, or those at `places`, under the model's `balance` stage.
+
+        Pass `weighted=False` if you cannot use weights, and get copies of rows instead.
+        """
+        which = slice(None) if places is None else places
+        seed = seed_of(self.seed, "balance")
+        return balanced(
+            self.prepared[which], self.truth[which], self.balancing, seed, weighted=weighted
+        )
+
+
+def _worded(question: Question, codes: NDArray[np.float64]) -> Any:
+    if question.is_number:
+        return codes
+    places = np.nan_to_num(codes, nan=-1).astype(np.intp)
+    return pd.Categorical.from_codes(places, question.levels, question.type == "ordinal")
+
+
+def _coded(question: Question, answers: pd.Series) -> NDArray[np.float64]:
+    if question.is_number:
+        return np.asarray(answers.to_numpy(dtype=float, na_value=np.nan))
+    places = pd.Index(question.levels).get_indexer(answers)
+    if (impossible := (places < 0) & answers.notna().to_numpy()).any():
+        raise PluginError(
+            f"{answers[impossible].iloc[0]!r} is not an answer to {question.name!r}.",
+            "Give only the question's own answers, or none.",
+        )
+    return np.where(places < 0, np.nan, places)

@@ -1,0 +1,54 @@
+"""The stages that decide which rows and questions a model learns from."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from prescreen.components import Selection
+from prescreen.hashing import rng_of
+from prescreen.pipeline.context import Context
+from prescreen.pipeline.rows import Rows
+from prescreen.spec.refs import NoiseRef
+from prescreen.spec.stages import ModelSpec
+
+
+def perturbed(rows: Rows, noise: NoiseRef, rate: float, context: Context, *stage: object) -> Rows:
+    rng = rng_of(rows.seed, noise.use, rate, *stage)
+    return rows.with_answers(context.component("noise", noise).apply(rows, rate, rng))
+
+
+def offered(spec: ModelSpec, rows: Rows, context: Context) -> Rows:
+    """The rows under the model's stages, hardened, with the questions that it may choose from."""
+    rows = replace(
+        rows, preparation=spec.prepare, balancing=spec.balance, inner_folds=spec.inner_folds
+    )
+    gaps = dict(zip(rows.names, np.isnan(rows.codes).mean(axis=0), strict=True))
+    wanted = set(rows.names if spec.questions is None else rows.match(spec.questions))
+    names = [n for n in rows.names if n in wanted and gaps[n] <= spec.prepare.max_missing]
+    if (harden := spec.harden) is not None:
+        rows = rows.with_copies(
+            [
+                perturbed(rows, harden, harden.rate, context, "harden", n)
+                for n in range(harden.copies)
+            ]
+        )
+    return rows.keep(names)
+
+
+def select(spec: ModelSpec, rows: Rows, context: Context) -> tuple[list[str], dict[str, Any]]:
+    """The kept questions and the selector's details, shared by all models that ask the same."""
+    assert spec.select is not None
+    # Models that differ only in scaling get one selection.
+    rows, ref = replace(rows.prepared_with(scale="standard"), peek=None), spec.select
+    selector = context.component("selector", ref)
+    context = context.on(rows, "select", selector)
+
+    def choose() -> tuple[list[str], dict[str, Any]]:
+        found = selector.select(rows, context)
+        found = found if isinstance(found, Selection) else Selection(found)
+        return list(dict.fromkeys(found.questions)), dict(found.details)
+
+    return context.cached(("selection", ref), choose) if rows.questions else ([], {})

@@ -1,0 +1,1 @@
+"""Plans a study as tasks, and runs them."""

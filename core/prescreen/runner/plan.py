@@ -1,0 +1,135 @@
+"""Everything that is settled before any fit: the cohorts, the splits and the tasks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib import metadata
+
+import numpy as np
+
+from prescreen.cohort.build import StudyData, build_cohorts
+from prescreen.cohort.cohort import Cohort
+from prescreen.data import Data
+from prescreen.errors import DataError, Problems
+from prescreen.guard.guard import Findings, guard
+from prescreen.hashing import key_of, seed_of
+from prescreen.registry import Registry, source_hash
+from prescreen.runner.preflight import preflight, resolved
+from prescreen.runner.task import CLEAN, HONEST, Perturbation, Task
+from prescreen.spec.refs import components_in
+from prescreen.spec.stages import ModelSpec
+from prescreen.spec.study import Study
+from prescreen.splits import Split, make_splits
+
+LIBRARIES = (
+    *("prescreen", "numpy", "pandas", "scipy", "scikit-learn", "imbalanced-learn"),
+    *("lightgbm", "xgboost", "xgboost-cpu", "optuna", "skops"),
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: Study
+    registry: Registry
+    data: StudyData
+    findings: Findings
+    splits: Mapping[str, Sequence[Split]]
+    tasks: Sequence[Task]
+    versions: Mapping[str, str]
+
+
+def make_plan(study: Study, registry: Registry, data: Data | None = None) -> Plan:
+    loaded = build_cohorts(study, registry, data)
+    study = study.model_copy(update={"outcomes": dict(loaded.outcomes)})
+    findings = guard(loaded)
+    problems, splits = Problems(), {}
+    for name, cohort in loaded.cohorts.items():
+        with problems.at():
+            splits[name] = _splits(study, cohort, HONEST)
+            preflight(study, loaded, cohort, splits[name], registry)
+    problems.raise_as(DataError)
+    versions = _versions(study, registry)
+    tasks = [
+        task
+        for name, cohort in loaded.cohorts.items()
+        for task in _tasks(study, loaded, cohort, splits[name], registry)
+    ]
+    return Plan(study, registry, loaded, findings, splits, tasks, versions)
+
+
+def _library_versions() -> dict[str, str]:
+    found = {name: next(iter(metadata.distributions(name=name)), None) for name in LIBRARIES}
+    return {name: package.version for name, package in found.items() if package}
+
+
+def _versions(study: Study, registry: Registry) -> dict[str, str]:
+    used = [registry.find(c.kind, c.name) for c in components_in(study, registry)]
+    return _library_versions() | {e.package: e.version for e in used if e.installed}
+
+
+def _splits(study: Study, cohort: Cohort, protocol: str) -> list[Split]:
+    sample = cohort.sample
+    if protocol == "split_rows":
+        sample = replace(sample, people=np.arange(len(sample)))
+    try:
+        *folds, final = make_splits(sample, study.validation, seed_of(study.seed, cohort.outcome))
+    except DataError as error:
+        about = (replace(p, cause=f"For {cohort.outcome}: {p.cause}") for p in error.problems)
+        raise DataError.of(about) from None
+    if cohort.external is not None and protocol != "balance_before_split":
+        final = replace(
+            final, held_out={**final.held_out, "external": np.arange(len(cohort.external))}
+        )
+    return [*folds, final]
+
+
+def _tasks(
+    study: Study, loaded: StudyData, cohort: Cohort, honest: Sequence[Split], registry: Registry
+) -> Iterator[Task]:
+    splits = {HONEST: honest} | {s.use: _splits(study, cohort, s.use) for s in study.shortcuts}
+    world = key_of(cohort.digest, source_hash("prescreen"), _library_versions())
+    seed, sensitivity = seed_of(study.seed, cohort.outcome), study.screening.sensitivity
+    for model in study.models:
+        noises = [noise for noise in study.noise if noise.applies_to(model)]
+        explainers = tuple(e for e in study.explain if e.applies_to(model))
+        used = list(components_in([model, noises, explainers], registry))
+        code = registry.fingerprint(used)
+        for protocol in [HONEST, *(s.use for s in study.shortcuts if s.applies_to(model))]:
+            spec = resolved(model, loaded, cohort, with_items=protocol == "outcome_items")
+            for split in splits[protocol]:
+                task = Task(
+                    cohort.outcome,
+                    spec,
+                    protocol,
+                    split,
+                    study.validation,
+                    seed,
+                    sensitivity,
+                    world,
+                    code,
+                )
+                task = replace(task, all_cores=any(c.all_cores for c in used))
+                if task.is_main and split.held_out and split.repeat == 0:
+                    task = replace(task, explainers=explainers)
+                yield from (
+                    t for t in _under_noise(task, study, model) if split.held_out or t.saves
+                )
+
+
+def _under_noise(task: Task, study: Study, model: ModelSpec) -> Iterator[Task]:
+    """The clean fit, which also meets noisy held-out rows, and a refit for each noisy training."""
+    clean: list[tuple[str, Perturbation | None]] = [(CLEAN, None)]
+    # Balanced beforehand, the rows are no longer answers that could be misreported.
+    applies = task.protocol != "balance_before_split"
+    for noise in (n for n in study.noise if applies and n.applies_to(model)):
+        for rate in dict.fromkeys(noise.rates):
+            perturbation = Perturbation(noise, rate)
+            named = {when: f"{noise.title}:{when}:{rate:g}" for when in noise.when}
+            clean += [(named.pop("test"), perturbation)] if "test" in named else []
+            refit = tuple(
+                (name, perturbation if when == "both" else None) for when, name in named.items()
+            )
+            if refit:
+                yield replace(task, conditions=refit, training_noise=perturbation, explainers=())
+    yield replace(task, conditions=tuple(clean))

@@ -1,0 +1,72 @@
+"""A task: one model fitted on one set of training rows, and all that is asked of that fit."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from prescreen.hashing import key_of
+from prescreen.spec.stages import ModelSpec
+from prescreen.spec.study import ExplainSpec, NoiseSpec, Validation
+from prescreen.splits import Split
+
+HONEST = "honest"
+CLEAN = "clean"
+
+
+@dataclass(frozen=True)
+class Perturbation:
+    noise: NoiseSpec
+    rate: float
+
+    @property
+    def parts(self) -> tuple[object, ...]:
+        return self.noise.use, self.noise.options, self.rate
+
+
+@dataclass(frozen=True)
+class Task:
+    """A plain value. Its key covers all that its result depends on, and not the model's name."""
+
+    outcome: str
+    model: ModelSpec
+    protocol: str
+    split: Split
+    validation: Validation
+    seed: int
+    sensitivity: float
+    world: str
+    """A digest of the cohort, the core and the libraries."""
+    code: str
+    """A digest of the code of every component that the task uses."""
+    conditions: tuple[tuple[str, Perturbation | None], ...] = ((CLEAN, None),)
+    """Each condition's name, and the noise that its held-out rows get."""
+    training_noise: Perturbation | None = None
+    explainers: tuple[ExplainSpec, ...] = ()
+    all_cores: bool = False
+
+    @property
+    def is_main(self) -> bool:
+        """Honest, and trained on clean answers: the fits that exhibits and saved models use."""
+        return self.protocol == HONEST and self.training_noise is None
+
+    @property
+    def saves(self) -> bool:
+        return self.is_main and self.split.is_final
+
+    @cached_property
+    def key(self) -> str:
+        split = self.split
+        return key_of(
+            (self.world, self.code, self.seed, self.sensitivity, self.protocol),
+            self.model.model_dump(mode="json", exclude={"name"}),
+            (split.repeat, split.fold, split.train, dict(split.held_out)),
+            [(name, noise and noise.parts) for name, noise in self.conditions],
+            self.training_noise and self.training_noise.parts,
+            [(explainer.use, explainer.options) for explainer in self.explainers],
+        )
+
+    def __str__(self) -> str:
+        how = [self.protocol] if self.protocol != HONEST else []
+        how += [self.conditions[0][0]] if self.training_noise else []
+        return ", ".join([f"{self.model.name} for {self.outcome}", *how, str(self.split)])
