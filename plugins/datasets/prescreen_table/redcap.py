@@ -45,9 +45,9 @@ def fields_of(dictionary: pd.DataFrame) -> list[Field]:
 def describe(data: Data, fields: Sequence[Field]) -> Data:
     """The export with its dictionary's labels, and each form as a domain."""
     described = [(f, name, e) for f in fields for name, e in _entries(f) if name in data.table]
-    if not described:
+    if fields[0].name not in data.table:
         raise DataError(
-            "No column is a field of the data dictionary.",
+            f"The dictionary's record id, {fields[0].name!r}, is not among the columns.",
             "Export the data as CSV with raw values, not labels, or correct `dictionary`.",
         )
     private = [name for field, name, _ in described if field.identifies]

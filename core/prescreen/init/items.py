@@ -1,0 +1,159 @@
+"""Finds the columns that are a known instrument's items, and how they are coded."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prescreen.cohort.column import Column, Token, shown
+from prescreen.cohort.reading import BLANKS
+from prescreen.cohort.scoring import _by_wording
+from prescreen.cohort.sheet import Sheet
+from prescreen.spec.instruments import INSTRUMENTS, Instrument
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What an instrument measures, and what its columns tend to be called."""
+
+    outcome: str
+    named: str
+    first_item: str = ""
+    by_shape: bool = False
+    """Whether its length and scale alone are worth a guess."""
+
+    def names(self, column: Column) -> bool:
+        pattern = rf"(?<![a-z])({self.named})(?![a-z]{{2}})"
+        return bool(re.search(pattern, f"{column.name} {column.label}".lower()))
+
+
+KINDS = {
+    "phq9": Kind("depression", r"phq|dpq", "little interest", by_shape=True),
+    "gad7": Kind("anxiety", r"gad", "nervous, anxious", by_shape=True),
+    "cesd": Kind("depression", r"ces.?d", by_shape=True),
+    "k6": Kind("distress", r"k6|kessler", by_shape=True),
+    "phq8": Kind("depression", r"phq"),
+    "phq4": Kind("distress", r"phq"),
+    "phq2": Kind("depression", r"phq"),
+    "gad2": Kind("anxiety", r"gad"),
+}
+
+Answers = dict[Token, str]
+
+
+@dataclass(frozen=True)
+class Items:
+    """An outcome as a spec writes it. `evidence` is empty for a guess from the shape alone."""
+
+    key: str
+    outcome: dict[str, Any]
+    evidence: str
+
+
+def find_items(sheet: Sheet) -> list[Items]:
+    """Better evidence comes first, and no column serves twice."""
+    answers = {name: _answers(sheet[name]) for name in sheet.names}
+    found = [items for key in KINDS for items in _Search(sheet, answers, key).candidates()]
+    kept, used = [], set[str]()
+    for items in sorted(found, key=lambda items: not items.evidence):
+        if used.isdisjoint(items.outcome["items"]):
+            kept.append(items)
+            used.update(items.outcome["items"])
+    return kept
+
+
+def _answers(column: Column) -> Answers:
+    """Each code with its label, if they are few enough for an item."""
+    if column.type == "number":
+        codes = np.unique(column.values[np.isfinite(column.values)])[:7].tolist()
+        return {code: shown(code) for code in codes}
+    pairs = zip(column.codes[:7], column.levels, strict=False)
+    return {code: text for code, text in pairs if code == "none" or code not in BLANKS}
+
+
+class _Search:
+    """Looks for one instrument among neighbouring columns."""
+
+    def __init__(self, sheet: Sheet, answers: dict[str, Answers], key: str) -> None:
+        self.sheet, self.answers, self.key, self.kind = sheet, answers, key, KINDS[key]
+        self.instrument = Instrument.model_validate(INSTRUMENTS[key])
+        self.length, self.top = self.instrument.length or 0, self.instrument.range[1]
+
+    def candidates(self) -> Iterator[Items]:
+        # PHQ-9 and GAD-7 are often followed by a question on how hard the problems made life.
+        spare = 1 if self.kind.first_item else 0
+        for run in self._runs(lambda name: self.kind.names(self.sheet[name])):
+            yield from self._items(run, "their names or labels", spare)
+        if not self.kind.by_shape:
+            return
+        for run in self._runs(lambda _: True):
+            starts = [at for at, name in enumerate(run) if self._is_first(name)]
+            for start in starts:
+                yield from self._items(run[start : start + self.length], "their questions")
+        for run in [*self._runs(self._is_worded), *self._runs(_stem)]:
+            evidence = "their answers" if all(map(self._is_worded, run)) else ""
+            yield from self._items(run, evidence)
+
+    def _runs(self, key: Callable[[str], object]) -> Iterator[list[str]]:
+        """Stretches of columns that could be items and share a key."""
+        groups = groupby(self.sheet.names, lambda name: self._fits(name) and key(name))
+        return (list(run) for shared, run in groups if shared)
+
+    def _fits(self, name: str) -> bool:
+        codes = self.answers[name].keys()
+        return bool(codes) and (codes <= set(range(self.top + 2)) or self._is_worded(name))
+
+    def _is_worded(self, name: str) -> bool:
+        labels = self.answers[name].values()
+        return all(_by_wording(label, self.instrument) is not None for label in labels)
+
+    def _is_first(self, name: str) -> bool:
+        return bool(self.kind.first_item) and self.kind.first_item in self.sheet[name].label.lower()
+
+    def _items(self, run: Sequence[str], evidence: str, spare: int = 0) -> Iterator[Items]:
+        items = list(run[: self.length])
+        if not self.length <= len(run) <= self.length + spare:
+            return
+        scores = self._scores(items)
+        if scores is None or not (evidence or self._is_one_scale(items)):
+            return
+        outcome: dict[str, Any] = {"instrument": self.key, "items": items}
+        outcome["cutoff"] = self.instrument.cutoff
+        if any(isinstance(code, float) and code != score for code, score in scores.items()):
+            outcome["scores"] = scores
+        yield Items(self.key, outcome, evidence)
+
+    def _is_one_scale(self, items: list[str]) -> bool:
+        """Whether the items share their answers, use them all, and rise and fall together."""
+        answers = {pair for name in items for pair in self.answers[name].items()}
+        if len(answers) != self.top + 1:
+            return False
+        together = pd.DataFrame({name: self.sheet[name].values for name in items}).corr()
+        return bool(together.median().median() > 0.15)
+
+    def _scores(self, items: list[str]) -> dict[Token, int] | None:
+        """The score of each code: by its label, or else counted from 0 or from 1."""
+        answers = {code: text for name in items for code, text in self.answers[name].items()}
+        if all(map(self._is_worded, items)):
+            worded = {c: _by_wording(text, self.instrument) or 0 for c, text in answers.items()}
+            return dict(sorted(worded.items(), key=lambda pair: str(pair[0])))
+        lowest = 0 if 0 in answers else 1
+        codes = [float(lowest + score) for score in range(self.top + 1)]
+        if not answers.keys() <= set(codes):
+            return None
+        # The K6 is usually coded from 1, all of the time, to 5; and most people are well.
+        mean = np.nanmean([self.sheet[name].numbers() for name in items])
+        backwards = self.key == "k6" and mean > np.mean(codes)
+        return {code: int(codes[-1] - code if backwards else code - lowest) for code in codes}
+
+
+def _stem(name: str) -> str:
+    """`Q1_` of `Q1_9`, and `F` of `F1A`."""
+    match = re.fullmatch(r"(.*?)\d+\D*", name)
+    return match[1] if match else ""
