@@ -10,7 +10,7 @@ import lxml.html
 
 from prescreen import DataError
 
-AGAIN = "Delete it, then fetch it again or set `download: true`."
+AGAIN = "Replace it with CDC's file, or remove it and set `download: true`."
 _REFUSAL = re.compile(
     r"(sp )?refused?|(don\W?t|do not) know(\W+not sure)?|blank but applicable", re.IGNORECASE
 )
