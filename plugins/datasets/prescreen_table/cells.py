@@ -1,5 +1,6 @@
 """Text columns are categoricals, so that each distinct cell is examined once."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -72,7 +73,7 @@ def as_text(value: object) -> str | None:
     if value is None or value == "":
         return None
     if not isinstance(value, float):
-        return str(value)
+        return unicodedata.normalize("NFC", str(value))
     if value.is_integer():
         return str(int(value))
     # Three decimals could be taken for a thousands point; four cannot.

@@ -42,6 +42,8 @@ _HINT = re.compile(
     r"\d[-/.] ?\d\d?[-/.] ?\d|\d[-/ .]*[a-z]{3,9}\.?[-/, ]*\d|[a-z]\.?[- ]\d\d?\w*[-, ]+\d",
     re.IGNORECASE,
 )
+_DATED = re.compile(r"(?<![a-z])date|Date|DATE|[Tt]imestamp")
+_SERIAL = re.compile(r" *[1-5]\d{4}(\.\d+)? *")
 _MOSTLY = 0.8
 
 
@@ -73,7 +75,21 @@ def read_dates(data: Data, day_first: bool | None) -> Data:
             where = place(data, name, lost[0])
             more = f", as do {len(lost) - 1} more" if len(lost) > 1 else ""
             notes.append(f"At {where}, {lost[0]!r} is no date and counts as missing{more}.")
+    for name, column in columns.items():
+        if _DATED.search(name) and (moments := _from_serials(column)) is not None:
+            changed[name] = moments
+            notes.append(f"The numbers in {name!r} were read as a spreadsheet's dates.")
     return noted(with_columns(data, changed), *notes)
+
+
+def _from_serials(column: pd.Categorical) -> pd.DatetimeIndex | None:
+    """A spreadsheet that loses a date's format leaves the days since 1900."""
+    cells = filled_counts(column)
+    if not cells or not all(map(_SERIAL.fullmatch, cells)):
+        return None
+    days = pd.to_numeric(column.categories, errors="coerce")
+    moments = pd.to_datetime(days, unit="D", origin="1899-12-30").round("s")
+    return moments.take(column.codes, fill_value=pd.NaT)
 
 
 def _dates(column: pd.Categorical) -> dict[str, _Date]:

@@ -17,7 +17,8 @@ from prescreen_table.numbers import read_numbers
 def read(file: File, options: Table) -> Data:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
-        cells = book.get_sheet_by_name(_sheet(book, options.sheet)).to_python(skip_empty_area=False)
+        sheet = book.get_sheet_by_name(_sheet(book, options.sheet), load_merged_cells=False)
+        cells = sheet.to_python(skip_empty_area=False)
     except PasswordError:
         raise DataError("The workbook has a password.", "Save a copy without one.") from None
     except CalamineError as error:
@@ -58,5 +59,5 @@ def _sheet(book: CalamineWorkbook, wanted: int | str | None) -> str:
 
 
 def _holds_table(book: CalamineWorkbook, name: str) -> bool:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     return sheet.width > 1 and sheet.height > 1

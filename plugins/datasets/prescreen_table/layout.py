@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import count, zip_longest
 
 import numpy as np
 import pandas as pd
 
-from prescreen import Data, DataError
-from prescreen_table.cells import distinct, noted, without_rows
+from prescreen import Data, DataError, Entry
+from prescreen_table.cells import NO_VALUE, distinct, filled_counts, noted, without_rows
 from prescreen_table.dataset import Table
 
 HEAD = 60
@@ -61,7 +62,8 @@ def table_of(
     if excluded:
         data = noted(data, f"Excluded for want of a header: {', '.join(excluded)}.")
     data = without_rows(data, _blank(table))
-    return _without_totals(without_rows(data, _repeats_header(data.table)))
+    data = without_rows(data, _repeats_header(data.table))
+    return _without_totals(_without_subheader(data))
 
 
 def named(columns: Sequence[tuple[str, object]], options: Table) -> dict[str, object]:
@@ -120,6 +122,30 @@ def _blank(table: pd.DataFrame) -> np.ndarray:
 
 def _repeats_header(table: pd.DataFrame) -> np.ndarray:
     return _rows_where(table, lambda name, cell: cell.lstrip("\ufeff") == name)
+
+
+def _without_subheader(data: Data) -> Data:
+    """A row of units or question texts below the header becomes the labels."""
+    table, words = data.table, {}
+    if len(table) < 5:
+        return data
+    for name, column in table.items():
+        cell = column.iloc[0]
+        if pd.isna(cell) or cell.strip().lower() in NO_VALUE:
+            continue
+        if _NUMERIC.fullmatch(cell.strip()) or (column == cell).sum() > 1:
+            return data
+        words[name] = cell.strip()
+    if not any(_holds_numbers(table[name].array[1:]) for name in words):
+        return data
+    labels = {n: Entry(f"{n} ({text})" if len(text) <= 6 else text) for n, text in words.items()}
+    note = f"Line {data.first_line + table.index[0]} was read as labels or units, not as a person."
+    return noted(without_rows(replace(data, codebook=labels), np.arange(len(table)) == 0), note)
+
+
+def _holds_numbers(column: pd.Categorical) -> bool:
+    cells = filled_counts(column)
+    return len(cells) > 1 and all(_NUMERIC.fullmatch(cell.strip()) for cell in cells)
 
 
 def _without_totals(data: Data) -> Data:

@@ -27,6 +27,7 @@ _NUMBER = {
 }
 _UNITS = re.compile(r"^([$€£¥]|R\$) ?| ?([$€£¥%]|kg|lbs?|cm|mm|km|mg|ml|min|bpm|mmHg)$")
 _PLAIN = re.compile(r"(?:(?:NA|[-+ ]*+[0-9]*+(?:\.[0-9]*+)?(?:[eE][-+]?[0-9]+)?) *+\n)*+")
+_BOOKKEEPING = re.compile(r"\(([\d., ]+)\)|([\d., ]+)-")
 _CHOICES = re.compile(r"\d\d?(,[1-9]\d?)+")
 _FOR_POINT = re.compile(r"\.(?:\d\d?|\d{4,})\b|\b0\.\d")
 
@@ -71,6 +72,10 @@ def _readings(counts: Mapping[str, int]) -> Readings:
         == 1
     ):
         numeric = {cell: _UNITS.sub("", text) for cell, text in numeric.items()}
+    negatives = {cell: m for cell, text in numeric.items() if (m := _BOOKKEEPING.fullmatch(text))}
+    # A lone (3) is more likely a doubt than a debt.
+    if 1 < len(negatives) < len(numeric):
+        numeric |= {cell: f"-{match[1] or match[2]}" for cell, match in negatives.items()}
     found = {cell: _read(text) for cell, text in numeric.items()}
     kept = {cell: read for cell, read in found.items() if read or _CHOICES.fullmatch(cell)}
     return kept if 2 * sum(counts[cell] for cell in kept) > sum(counts.values()) else {}

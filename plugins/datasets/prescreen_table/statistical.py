@@ -21,13 +21,14 @@ FORMATS = {
     "SAS": pyreadstat.read_sas7bdat,
     "SAS transport": pyreadstat.read_xport,
 }
+_ERRORS = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError)
 
 
 def read(file: File, options: Table) -> Data:
     try:
         table, meta = FORMATS[file.format](io.BytesIO(file.content), **_arguments(file, options))
         labels = _answer_labels(meta, options)
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+    except _ERRORS as error:
         if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
             raise DataError(
                 "Its text cannot be decoded.", "Set the option `encoding`, such as to cp1252."
@@ -35,6 +36,8 @@ def read(file: File, options: Table) -> Data:
         raise damaged(file.format, error) from None
     if _is_cut_short(file, len(table), meta):
         raise damaged(file.format, "its end is missing")
+    if not all(isinstance(name, str) for name in table):
+        raise damaged(file.format, "a column has no name")
     columns = {name: _plain(column) for name, column in table.items()}
     codebook = {
         name: _entry(name, column, labels.get(name, {}), meta) for name, column in columns.items()
@@ -71,12 +74,23 @@ def _is_cut_short(file: File, rows: int, meta: Any) -> bool:
     content = file.content
     if content.startswith(b"<stata_dta>"):
         return b"</stata_dta>" not in content[-100:]
+    if file.format == "Stata":
+        return _lacks_last_labels(content, meta)
     if file.format != "SAS transport":
         return meta.number_rows is not None and rows < meta.number_rows
     # A transport file has no row count, but fills its last 80-byte card with spaces.
     start = content.find(b"HEADER RECORD*******OBS") + 80
     rest = content[start + rows * sum(meta.variable_storage_width.values()) :]
     return len(content) % 80 != 0 or bool(rest.strip(b" \0"))
+
+
+def _lacks_last_labels(content: bytes, meta: Any) -> bool:
+    """Before Stata 13 a file has no end mark, but ends exactly where its last label set does."""
+    if not meta.value_labels or set(meta.variable_to_label.values()) <= meta.value_labels.keys():
+        return False
+    name = content.rfind(list(meta.value_labels)[-1].encode() + b"\0")
+    size = int.from_bytes(content[name - 4 : name], "big" if content[1] == 1 else "little")
+    return name + 36 + size < len(content)
 
 
 def _plain(column: pd.Series) -> pd.Series:
