@@ -46,6 +46,7 @@ def test_both_cycles_describe_their_answers_alike(study):
 def test_default_predictors(study):
     sheet, predictors = study.source.sheet, set(study.cohorts["depression"].predictors)
     asked = {"DLQ100", "DLQ110", "DLQ130", "DLQ140", "DLQ150", "DLQ170", "HUQ090"}
+    asked |= {f"PFQ063{letter}" for letter in "ABCDE"}
     assert set(sheet.domains["mental_health"]) == asked
     assert not predictors & {*asked, "DPQ100", "WTINT2YR", "SIALANG", "SMAQUEX", "RIDSTATR"}
     assert {"RIDRETH3", "SLQ300", "HSD010", "DLQ040"} <= predictors

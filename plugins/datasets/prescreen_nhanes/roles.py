@@ -2,6 +2,8 @@
 
 import re
 
+from prescreen import Entry
+
 ID = "SEQN"
 WEIGHT = "WTMEC2YR"
 CYCLE = "cycle"
@@ -57,12 +59,13 @@ _MENTAL_HEALTH = re.compile(
 )
 
 
-def domain_of(table: str, name: str, label: str) -> str:
-    described = f"{name} {label}"
+def domain_of(table: str, name: str, entry: Entry) -> str:
+    described = f"{name} {entry.label}"
     if _ADMINISTRATION.search(described):
         return "administration"
     if table == "DPQ":
         return "depression_screener"
-    if _MENTAL_HEALTH.search(described):
+    # Answers count too: in PFQ063 a person names depression as the cause of a difficulty.
+    if _MENTAL_HEALTH.search(" ".join([described, *entry.answers.values()])):
         return "mental_health"
     return next((d for d, starts in _TABLES.items() if table.startswith(starts)), table.lower())

@@ -68,6 +68,6 @@ def _columns(
     for name, cells in frame.items():
         known = name in variables
         column = decode(cells, variables[name], files.data) if known else Column(cells, Entry())
-        domain = domain_of(files.name, name, column.entry.label)
+        domain = domain_of(files.name, name, column.entry)
         columns[name] = Column(column.cells, replace(column.entry, domain=domain))
     return columns | tick_boxes(columns)

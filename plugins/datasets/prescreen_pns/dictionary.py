@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
-from python_calamine import CalamineError
+from python_calamine import CalamineError, CalamineWorkbook
 
 from prescreen import DataError, Request
 
@@ -31,16 +31,22 @@ class Variable:
 def read_dictionary(file: Path, request: Request) -> dict[str, Variable]:
     if file.suffix.lower() == ".csv":
         return _of_extract(file, request.load({"use": "table", "with": {"path": file}}).table)
-    try:
-        sheet = pd.read_excel(file, header=None, dtype=str, na_filter=False, engine="calamine")
-    except (CalamineError, ValueError) as error:
-        raise DataError(f"This is no whole workbook ({error}).", _REMEDY, place=file) from error
-    rows = [[_squeeze(cell) for cell in row] for row in sheet.to_numpy().tolist()]
+    rows = _first_sheet(file)
     for first, row in enumerate(rows):
         for place, shape in _SHAPES.items():
             if len(row) > max(shape) and row[place] == "V0001":
                 return {v.origin: v for v in _of_ibge(rows[first:], shape)}
     raise DataError("This is no PNS dictionary: it does not describe V0001.", _REMEDY, place=file)
+
+
+def _first_sheet(file: Path) -> list[list[str]]:
+    try:
+        with CalamineWorkbook.from_path(file) as book:
+            rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    except (CalamineError, OSError) as error:
+        raise DataError(f"This is no whole workbook ({error}).", _REMEDY, place=file) from error
+    # A code may be the text 01 or the number 1.0.
+    return [[_squeeze(cell).removesuffix(".0") for cell in row] for row in rows]
 
 
 def _of_ibge(rows: Sequence[Sequence[str]], shape: Sequence[int]) -> Iterator[Variable]:
