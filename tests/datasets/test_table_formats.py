@@ -112,7 +112,7 @@ def test_a_bad_file_ends_with_status_2(tmp_path, content, message):
         (tmp_path / "survey.csv").write_bytes(content)
     spec = tmp_path / "study.yaml"
     spec.write_text("data: survey.csv\noutcomes: {sad: {column: sad, positive: 1}}")
-    result = cli("check", spec)
+    result = cli("check", spec, "--set", "models=logistic")
     assert result.exit_code == 2
     assert "survey.csv" in result.output
     assert message in " ".join(result.output.split())

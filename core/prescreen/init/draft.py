@@ -8,7 +8,7 @@ from prescreen.cohort.sheet import Sheet
 from prescreen.data import Data
 from prescreen.errors import Problems
 from prescreen.init.design import design_lines, id_lines
-from prescreen.init.lines import Line, section, values_of
+from prescreen.init.lines import Line, values_of
 from prescreen.init.outcomes import propose_outcomes
 from prescreen.init.values import missing_lines, valid_lines
 from prescreen.spec.columns import Columns
@@ -20,7 +20,8 @@ def draft(data: Data, source: Line) -> list[Line]:
     roles = [*id_lines(raw), *design_lines(raw)]
     missing = missing_lines(_under(data, roles))
     sheet = _under(data, [*roles, *missing])
-    outcomes, giveaways = propose_outcomes(sheet)
+    outcomes = propose_outcomes(sheet)
+    giveaways = outcomes.giveaways
     exclude = Line("exclude", giveaways, "Totals and recodes of an outcome would give it away.")
     no_exclude = Line("exclude", [], "Columns that are never predictors.", on=False)
     columns = [*roles, exclude if giveaways else no_exclude, *missing, *valid_lines(sheet)]
@@ -32,9 +33,9 @@ def draft(data: Data, source: Line) -> list[Line]:
         ),
         Line("title", title),
         Line(source.key, source.value, " ".join(data.notes)),
-        Line("outcomes", why="Who is a case.", under=outcomes),
+        Line("outcomes", why="Who is a case.", under=outcomes.lines),
         Line("columns", why="Any other column is a predictor.", under=columns),
-        *section("validation", [Line("folds", 5)]),
+        Line("validation", {"folds": outcomes.folds}),
         Line("models", DEFAULT_MODELS, "`prescreen plugins` lists the others."),
     ]
 

@@ -29,6 +29,7 @@ class Rank(IntEnum):
     HINT = auto()
     GUESS = auto()
     ANY = auto()
+    TOO_FEW = auto()
 
 
 @dataclass(frozen=True)

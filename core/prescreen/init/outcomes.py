@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prescreen.cohort.column import Column
+from prescreen.cohort.design import people_of
 from prescreen.cohort.outcomes import Target, find_target
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError
@@ -19,64 +20,73 @@ from prescreen.init.items import KINDS, Items, find_items
 from prescreen.init.lines import Line
 from prescreen.spec.instruments import INSTRUMENTS
 from prescreen.spec.outcomes import Outcome
+from prescreen.splits import people_by_class
 
 _MOST_ALTERNATIVES = 4
+_FOLDS = 5
+# Of each class: two to learn from, and one to hold out.
+_FEWEST_PEOPLE = 3
 
 
 @dataclass(frozen=True, eq=False)
 class _Proposal:
     guess: Guess
     target: Target
+    fewest: int
+    """The people in the smaller class."""
     giveaways: list[str] = field(default_factory=list)
+
+    @property
+    def rank(self) -> Rank:
+        return self.guess.rank if self.fewest >= _FEWEST_PEOPLE else Rank.TOO_FEW
 
     @property
     def comment(self) -> str:
         cases, known = np.nansum(self.target.truth), np.isfinite(self.target.truth).sum()
-        return f"{self.guess.why} Cases: {cases:,.0f} of {known:,} rows.".strip()
+        doubt = " Too few people for a study." if self.rank == Rank.TOO_FEW else ""
+        return f"{self.guess.why} Cases: {cases:,.0f} of {known:,} rows.{doubt}".strip()
 
 
-def propose_outcomes(sheet: Sheet) -> tuple[list[Line], list[str]]:
-    """The lines under `outcomes`, and the columns to exclude."""
+@dataclass(frozen=True)
+class Outcomes:
+    """The lines under `outcomes`, and what they mean for the rest of the spec."""
+
+    lines: list[Line]
+    giveaways: list[str]
+    folds: int
+
+
+def propose_outcomes(sheet: Sheet) -> Outcomes:
+    found = sorted(_proposals(sheet), key=lambda proposal: proposal.rank)
+    chosen = _chosen(found)
+    worthy = (p for p in found if not chosen or p.rank < Rank.HINT or p.target.items)
+    others = [p for p in worthy if p not in chosen][:_MOST_ALTERNATIVES]
+    giveaways = dict.fromkeys(name for p in chosen or others for name in p.giveaways)
+    folds = min([_FOLDS, *(max(p.fewest, _FEWEST_PEOPLE) for p in chosen or others[:1])])
+    return Outcomes(_lines(chosen, others), list(giveaways), folds)
+
+
+def _proposals(sheet: Sheet) -> list[_Proposal]:
     aside = {*sheet.roles.values(), *sheet.default_excluded}
     columns = [sheet[name] for name in sheet.names if name not in aside]
     found = [p for items in find_items(sheet) for p in _by_items(sheet, items, columns)]
-    taken = {
-        name
-        for p in found
-        if p.guess.rank == Rank.ITEMS
-        for name in p.guess.outcome["items"] + p.giveaways
-    }
-    found += [p for c in columns if c.name not in taken for p in _by_column(sheet, c)]
-    found.sort(key=lambda proposal: proposal.guess.rank)
-    chosen = _chosen(found)
-    others = [
-        p
-        for p in found
-        if p not in chosen and (p.guess.rank < Rank.HINT or p.target.items or not chosen)
-    ]
-    others = others[:_MOST_ALTERNATIVES]
-    giveaways = [name for proposal in chosen or others for name in proposal.giveaways]
-    return _lines(chosen, others), list(dict.fromkeys(giveaways))
+    taken = {n for p in found if p.rank == Rank.ITEMS for n in p.target.items + p.giveaways}
+    guesses = (guess_outcome(column) for column in columns if column.name not in taken)
+    return [*found, *filter(None, (_tried(sheet, guess) for guess in guesses if guess))]
 
 
 def _chosen(ranked: list[_Proposal]) -> list[_Proposal]:
     """The first of the best proposals for each condition."""
     chosen: dict[str, _Proposal] = {}
     for proposal in ranked:
-        if proposal.guess.rank == ranked[0].guess.rank < Rank.GUESS:
-            chosen.setdefault(
-                "" if proposal.guess.rank == Rank.HINT else proposal.guess.name, proposal
-            )
+        if proposal.rank == ranked[0].rank < Rank.GUESS:
+            chosen.setdefault("" if proposal.rank == Rank.HINT else proposal.guess.name, proposal)
     return list(chosen.values())
 
 
 def _lines(chosen: list[_Proposal], others: list[_Proposal]) -> list[Line]:
     lines = [
-        Line(
-            p.guess.name,
-            why=p.comment,
-            under=[Line(key, value) for key, value in p.guess.outcome.items()],
-        )
+        Line(p.guess.name, why=p.comment, under=[Line(*pair) for pair in p.guess.outcome.items()])
         for p in chosen
     ]
     if not chosen:
@@ -91,40 +101,40 @@ def _lines(chosen: list[_Proposal], others: list[_Proposal]) -> list[Line]:
     return lines
 
 
-def _target(sheet: Sheet, outcome: dict[str, Any]) -> Target | None:
+def _tried(sheet: Sheet, guess: Guess) -> _Proposal | None:
     """The outcome as a study would find it, if it has both cases and non-cases."""
+    outcome = Outcome.model_validate(guess.outcome)
     try:
-        target = find_target(sheet, Outcome.model_validate(outcome), np.ones(len(sheet), bool))
+        target = find_target(sheet, outcome, np.ones(len(sheet), dtype=bool))
     except DataError:
         return None
-    return target if {0, 1} <= set(np.unique(target.truth)) else None
+    known = np.isfinite(target.truth)
+    fewest = min(people_by_class(target.truth[known].astype(np.int8), people_of(sheet)[known]))
+    return _Proposal(guess, target, fewest) if fewest else None
 
 
 def _by_items(sheet: Sheet, items: Items, columns: list[Column]) -> Iterator[_Proposal]:
-    outcome, kind, title = items.outcome, KINDS[items.key], INSTRUMENTS[items.key]["name"]
-    target = _target(sheet, outcome)
-    if target is None or target.score is None or target.item_scores is None:
+    kind, known = KINDS[items.key], INSTRUMENTS[items.key]
+    guess = Guess(kind.outcome, items.outcome, Rank.GUESS, f"Perhaps {known['name']}, by shape.")
+    found = _tried(sheet, guess)
+    if found and _reversed_already(found.target, known.get("reverse")):
+        found = _tried(sheet, replace(guess, outcome=items.outcome | {"reverse": []}))
+    if found is None:
         return
-    if _reversed_already(target.item_scores, INSTRUMENTS[items.key].get("reverse")):
-        if "reverse" not in outcome:
-            yield from _by_items(sheet, replace(items, outcome=outcome | {"reverse": []}), columns)
-        return
-    rest = [column for column in columns if column.name not in target.items]
-    derived = [
-        c for c in rest if any(_follows(c, s) for s in [target.score, *target.item_scores.T])
-    ]
-    named = [column for column in rest if kind.names(column)]
-    totals = [column.name for column in derived if kind.names(column)]
-    evidence = items.evidence or (f"their total, {totals[0]}" if totals else "")
-    why = f"{title}, by {evidence}." if evidence else f"Perhaps {title}: it has as many items."
-    giveaways = [column.name for column in [*derived, *named]]
-    rank = Rank.ITEMS if evidence else Rank.GUESS
-    yield _Proposal(Guess(kind.outcome, outcome, rank, why), target, giveaways)
+    rest = [column for column in columns if column.name not in found.target.items]
+    scores = [np.asarray(found.target.score), *np.asarray(found.target.item_scores).T]
+    derived = [column.name for column in rest if any(_follows(column, s) for s in scores)]
+    named = [column.name for column in rest if kind.names(column)]
+    totals = (f"their total, {name}" for name in derived if name in named)
+    if evidence := items.evidence or next(totals, ""):
+        why = f"{known['name']}, by {evidence}."
+        found = replace(found, guess=replace(found.guess, rank=Rank.ITEMS, why=why))
+    yield replace(found, giveaways=[*derived, *named])
 
 
-def _reversed_already(scores: NDArray[np.float64], reverse: Any) -> bool:
+def _reversed_already(target: Target, reverse: Any) -> bool:
     """Some files hold scored items; reversing those again sets them against the others."""
-    if not reverse:
+    if not reverse or (scores := target.item_scores) is None:
         return False
     turned = np.isin(np.arange(scores.shape[1]) + 1, reverse)
     sums = pd.DataFrame({"turned": scores[:, turned].sum(1), "rest": scores[:, ~turned].sum(1)})
@@ -142,9 +152,3 @@ def _follows(column: Column, score: NDArray[np.float64]) -> bool:
             return False
     varied = len(values) - np.unique(values, return_counts=True)[1].max(initial=0)
     return bool(len(values) >= 2 * len(first) and varied >= 5)
-
-
-def _by_column(sheet: Sheet, column: Column) -> Iterator[_Proposal]:
-    guess = guess_outcome(column)
-    if guess and (target := _target(sheet, guess.outcome)):
-        yield _Proposal(guess, target)
