@@ -209,9 +209,9 @@ def test_real_surveys_need_no_edit(real_data, tmp_path, file, outcome, rows, cas
 def test_redcaps_sample_needs_one_edit_once_it_has_more_than_three_people(real_data, tmp_path):
     sample = real_data / "formats/redcap_longitudinal_data.csv"
     assert "Too few people" in write_spec(sample, tmp_path / "three.yaml").read_text()
-    rows = pd.read_csv(sample, dtype=str)
-    more = pd.concat(rows.assign(study_id=rows["study_id"] + f"-{n}") for n in range(10))
-    more.to_csv(tmp_path / "export.csv", index=False)
+    rng, rows = np.random.default_rng(0), pd.read_csv(sample, dtype=str)
+    more = pd.DataFrame({name: rng.choice(cells.to_numpy(), 900) for name, cells in rows.items()})
+    more.assign(study_id=np.arange(900) // 3).to_csv(tmp_path / "export.csv", index=False)
     shutil.copy(sample.with_name("redcap_longitudinal_dictionary.csv"), tmp_path)
     spec = write_spec(tmp_path / "export.csv", tmp_path / "study.yaml")
     switch_on(spec, "anxiety")
