@@ -24,7 +24,7 @@ def write_spec(
     if out.exists():
         raise InputError("This exists already.", "Name another file with --out.", place=out)
     loaded, used = _load(data, {**(options or {})})
-    paths = {"path": data} | ({"dictionary": used["dictionary"]} if "dictionary" in used else {})
+    paths = {"path": data} | ({"dictionary": used["dictionary"]} if used.get("dictionary") else {})
     used = {"path": "", **used, **{key: _seen_from(out, Path(p)) for key, p in paths.items()}}
     source = {"use": "table", "with": used} if len(used) > 1 else used["path"]
     text = render(draft(loaded, Line("data", source)))
@@ -56,7 +56,7 @@ def _load(path: Path, options: dict[str, Any]) -> tuple[Data, dict[str, Any]]:
 
 def _seen_from(spec: Path, path: Path) -> str:
     """A relative path if the file is near the spec, so that the two can move together."""
-    folder, path = spec.resolve().parent, path.parent.resolve() / path.name
+    folder, path = spec.resolve().parent, path.expanduser().parent.resolve() / path.name
     if len(folder.parts) < 3 or not path.is_relative_to(folder.parent):
         return path.as_posix()
     relative = Path(os.path.relpath(path, folder)).as_posix()
