@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from prescreen.pipeline.fitted import Fitted
     from prescreen.pipeline.rows import Rows
     from prescreen.results.run import Run, load_run
-    from prescreen.saved import SavedModel, load_model
+    from prescreen.saved.model import SavedModel, load_model
 
 __all__ = [
     "Attachment",
@@ -73,8 +73,8 @@ _DEFERRED = {
     "Rows": "pipeline.rows",
     "Run": "results.run",
     "load_run": "results.run",
-    "SavedModel": "saved",
-    "load_model": "saved",
+    "SavedModel": "saved.model",
+    "load_model": "saved.model",
 }
 
 

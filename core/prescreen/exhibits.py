@@ -16,12 +16,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Table:
-    """A titled table. The report shows its first `shown` rows, and the CSV file holds all."""
+    """A titled table. The report shows its first `shown` rows, and the CSV file holds all.
+
+    Columns named `X`, `X low` and `X high` are shown as one value with its interval.
+    """
 
     title: str
     frame: pd.DataFrame
     caption: str = ""
     shown: int = 30
+    digits: int = 3
 
 
 @dataclass(frozen=True)

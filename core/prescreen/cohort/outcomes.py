@@ -82,7 +82,9 @@ def _by_answer(
             "Mend it under columns.recode or columns.missing, or list the non-cases under "
             "`negative`.",
         )
-    definition = f"{column.name} is {listing(answers(case))} (against {listing(answers(other))})"
+    definition = (
+        f"the answer {listing(answers(case))} to {column.name}, against {listing(answers(other))}"
+    )
     return np.where(case | other, case, np.nan), definition
 
 

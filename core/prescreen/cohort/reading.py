@@ -132,7 +132,8 @@ def _infer(cells: list[_Cell], entry: Entry, rules: Rules) -> ColumnType:
     counts: dict[Token, int] = {}
     for cell in cells:
         counts[cell.code] = counts.get(cell.code, 0) + cell.count
-    mostly_unique = len(counts) > 20 and len(counts) > sum(counts.values()) / 2
+    share = len(counts) / max(1, sum(counts.values()))
+    mostly_unique = (len(counts) > 20 and share > 0.5) or (len(counts) > 7 and share == 1)
     free = not entry.answers and (mostly_unique or len(counts) > MOST_ANSWERS)
     return "text" if free else "category"
 

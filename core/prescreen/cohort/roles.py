@@ -34,7 +34,7 @@ def assign_roles(
     """Each column's role, in the file's order. Later rules here outrank earlier ones."""
     roles = dict.fromkeys(sheet.default_excluded, EXCLUDED)
     if sheet.lists["include"]:
-        roles |= {name: EXCLUDED for name in set(sheet.names) - set(sheet.lists["include"])}
+        roles |= dict.fromkeys(set(sheet.names) - set(sheet.lists["include"]), EXCLUDED)
     for name in sheet.lists["restore"]:
         roles.pop(name, None)
     roles |= dict.fromkeys(sheet.lists["exclude"], EXCLUDED)

@@ -14,9 +14,9 @@ import numpy as np
 
 from prescreen.errors import SpecError, suggest
 from prescreen.metrics.calibration import calibration
-from prescreen.metrics.names import LABELS
 from prescreen.metrics.ranking import Ranking
 from prescreen.metrics.scored import Floats, Scored
+from prescreen.spec.metrics import LABELS
 
 WITHIN_FOLD = ("auc", "average_precision")
 _CALIBRATION = ("calibration_slope", "calibration_intercept")

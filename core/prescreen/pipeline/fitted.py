@@ -34,7 +34,7 @@ class Fitted:
 
     def risk(self, rows: Rows | NDArray[np.float64]) -> NDArray[np.float64]:
         """The risk of each row; an array holds codes, with a column for each of `questions`."""
-        codes = rows.keep(self.names).codes if isinstance(rows, Rows) else rows
+        codes = rows.codes_of(self.names) if isinstance(rows, Rows) else rows
         return self.risk_of_prepared(self.preparer.transform(codes))
 
     def risk_of_prepared(self, prepared: NDArray[Any]) -> NDArray[np.float64]:

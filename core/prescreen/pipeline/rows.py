@@ -104,17 +104,23 @@ class Rows:
         """Some of the questions, in the order given."""
         if list(names) == self.names:
             return self
-        known = {name: place for place, name in enumerate(self.names)}
-        if unknown := [name for name in names if name not in known]:
-            raise PluginError(f"{unknown[0]!r} is not a question.", "Choose from rows.names.")
-        places = [known[name] for name in names]
         return replace(
             self,
-            questions=tuple(self.questions[place] for place in places),
-            codes=self.codes.T[places].T,
+            questions=tuple(self.questions[place] for place in self._places(names)),
+            codes=self.codes_of(names),
             key=key_of(self.key, list(names)),
             learned_from=None if self.learned_from is None else self.learned_from.keep(names),
         )
+
+    def codes_of(self, names: Sequence[str]) -> NDArray[np.float64]:
+        """A new array of these questions' codes."""
+        return self.codes.T[self._places(names)].T
+
+    def _places(self, names: Sequence[str]) -> list[int]:
+        known = {name: place for place, name in enumerate(self.names)}
+        if unknown := [name for name in names if name not in known]:
+            raise PluginError(f"{unknown[0]!r} is not a question.", "Choose from rows.names.")
+        return [known[name] for name in names]
 
     def held_out_from(self, training: Rows) -> Rows:
         """These rows with the questions and the preparation of `training`."""

@@ -16,7 +16,7 @@ from prescreen.guard.guard import Findings, guard
 from prescreen.hashing import key_of, seed_of
 from prescreen.registry import Registry, source_hash
 from prescreen.runner.preflight import preflight, resolved
-from prescreen.runner.task import CLEAN, HONEST, Perturbation, Task
+from prescreen.runner.task import CLEAN, HONEST, Perturbation, Task, condition_name
 from prescreen.spec.refs import components_in
 from prescreen.spec.stages import ModelSpec
 from prescreen.spec.study import Study
@@ -125,7 +125,7 @@ def _under_noise(task: Task, study: Study, model: ModelSpec) -> Iterator[Task]:
     for noise in (n for n in study.noise if applies and n.applies_to(model)):
         for rate in dict.fromkeys(noise.rates):
             perturbation = Perturbation(noise, rate)
-            named = {when: f"{noise.title}:{when}:{rate:g}" for when in noise.when}
+            named = {when: condition_name(noise, when, rate) for when in noise.when}
             clean += [(named.pop("test"), perturbation)] if "test" in named else []
             refit = tuple(
                 (name, perturbation if when == "both" else None) for when, name in named.items()

@@ -14,6 +14,10 @@ HONEST = "honest"
 CLEAN = "clean"
 
 
+def condition_name(noise: NoiseSpec, when: str, rate: float) -> str:
+    return f"{noise.title}:{when}:{rate:g}"
+
+
 @dataclass(frozen=True)
 class Perturbation:
     noise: NoiseSpec

@@ -8,9 +8,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
+from importlib import import_module
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from prescreen.cohort.cohort import Cohort
 from prescreen.errors import PrescreenError
@@ -30,8 +32,7 @@ Result = dict[str, Any]
 def do_task(task: Task, cohort: Cohort, context: Context, finished: Store) -> tuple[str, Result]:
     """The task's key and its storable result. A failure is part of the result, never raised."""
     result: Result = {"failures": [], "predictions": [], "attributions": {}}
-    # Sums in BLAS and OpenMP depend on how they are shared out, so only `context.threads` counts.
-    with warnings.catch_warnings(record=True) as caught, threadpool_limits(1), _noting(result, ""):
+    with warnings.catch_warnings(record=True) as caught, _one_thread(), _noting(result, ""):
         warnings.simplefilter("always")
         _work(task, cohort, context, result)
         result["converged"] = not any(w.category.__name__ == "ConvergenceWarning" for w in caught)
@@ -39,6 +40,18 @@ def do_task(task: Task, cohort: Cohort, context: Context, finished: Store) -> tu
         with _noting(result, "storing it"):
             finished.put(task.key, result)
     return task.key, result
+
+
+@cache
+def _thread_pools() -> Any:
+    # Only pools that are loaded can be limited.
+    import_module("sklearn")
+    return ThreadpoolController()
+
+
+def _one_thread() -> Any:
+    """Sums in BLAS and OpenMP depend on how they are shared out, so results would on `--jobs`."""
+    return _thread_pools().limit(limits=1)
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from prescreen.components import Options
 from prescreen.errors import InputError, Problems, SpecError, suggest
-from prescreen.metrics.names import TUNABLE
 from prescreen.spec.fields import CanBeOff, Names, Rate
+from prescreen.spec.metrics import TUNABLE
 from prescreen.spec.refs import ModelRef, NoiseRef, SelectorRef, validate
 
 

@@ -1,0 +1,93 @@
+"""Runs a study from Python. The command line is a thin layer over this."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import time
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from prescreen.components import Component
+from prescreen.data import Data
+from prescreen.errors import InputError
+from prescreen.registry import Registry
+from prescreen.spec.document import Document, read_document
+from prescreen.spec.load import load_study
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from prescreen.results.run import Run
+    from prescreen.runner.plan import Plan
+
+FilePath = str | os.PathLike[str]
+
+
+def plan_study(
+    spec: FilePath | Mapping[str, Any],
+    data: pd.DataFrame | FilePath | None = None,
+    plugins: Iterable[type[Component]] = (),
+    overrides: Mapping[str, Any] | None = None,
+) -> Plan:
+    """Check a spec and its data, and fit nothing."""
+    document = Document(spec) if isinstance(spec, Mapping) else read_document(Path(spec))
+    registry, path, frame = Registry(plugins), None, None
+    if isinstance(data, str | os.PathLike):
+        path = Path(data)
+    elif data is not None:
+        frame = Data(data, source="the data frame")
+        # The saved spec then runs on the frame's file, given with --data.
+        overrides = {**(overrides or {}), "data": "data.csv"}
+    with document.locating():
+        study = load_study(document, registry, overrides, path)
+        from prescreen.runner.plan import make_plan
+
+        return make_plan(study, registry, frame)
+
+
+def run(
+    spec: FilePath | Mapping[str, Any],
+    *,
+    data: pd.DataFrame | FilePath | None = None,
+    plugins: Iterable[type[Component]] = (),
+    out: FilePath | None = None,
+    jobs: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    progress: bool = True,
+) -> Run:
+    """Run a study and write its folder.
+
+    `spec` is a YAML file or a mapping of the same shape. `data` is a data frame to study in place
+    of the spec's data, or a path as for `--data`. `plugins` are component classes that no package
+    brings. `jobs` is the number of cores; by default, all. `overrides` are dotted paths as for
+    `--set`. Bad input raises `InputError`; a model that fails is listed in `Run.failures`.
+    """
+    if jobs is not None and jobs < 1:
+        raise InputError(f"{jobs} jobs cannot do any work.", "Give 1 or more.")
+    started, plugins = time.perf_counter(), tuple(plugins)
+    plan = plan_study(spec, data, plugins, overrides)
+
+    from joblib import cpu_count
+
+    from prescreen.results.folder import claimed, publish
+    from prescreen.results.run import load_run
+    from prescreen.results.write import run_files
+    from prescreen.runner.execute import execute, prune
+
+    folder = Path(out).absolute() if out is not None else _default_folder(spec)
+    with claimed(folder) as work:
+        planned = time.perf_counter()
+        results = execute(plan, work, jobs or cpu_count(), show=progress)
+        timings = {"plan": planned - started, "fit": time.perf_counter() - planned}
+        publish(folder, run_files(plan, results, timings))
+        prune(plan, work)
+    return load_run(folder, plugins=plugins)
+
+
+def _default_folder(spec: FilePath | Mapping[str, Any]) -> Path:
+    if not isinstance(spec, Mapping):
+        return Path(spec).absolute().parent / "runs" / Path(spec).stem
+    numbered = (Path("runs", f"study-{number}").absolute() for number in itertools.count(1))
+    return next(folder for folder in numbered if not folder.exists())

@@ -1,0 +1,23 @@
+"""The command line."""
+
+import typer
+
+from prescreen.cli import check, init, plugins, run
+
+app = typer.Typer(
+    help="Honest model comparisons for depression and anxiety prescreening.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A traceback's local variables could hold people's answers.
+    pretty_exceptions_enable=False,
+)
+app.command()(run.demo)
+app.command()(init.init)
+app.command()(check.check)
+app.command()(run.run)
+app.command()(plugins.plugins)
+app.command()(plugins.schema)
+
+
+def main() -> None:
+    app(prog_name="prescreen")

@@ -1,0 +1,113 @@
+"""A metric with its 95% interval, and the paired difference of two."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit, stdtrit
+
+from prescreen.evaluation.resampling import Resampling
+from prescreen.metrics.measure import confusion_cells, measure
+from prescreen.metrics.scored import Floats, Scored
+from prescreen.spec.metrics import LABELS
+
+_UNBOUNDED = ("kappa", "calibration_slope", "calibration_intercept", "interviews_saved")
+
+
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+
+@dataclass(frozen=True)
+class Estimate:
+    metric: str
+    value: float
+    replicates: Floats
+    resampling: Resampling
+    stretch: float
+    """The half-width of the interval, in standard errors."""
+    basis: int
+    """The people behind it, for a share that every replicate puts at exactly 0 or 1."""
+
+    @property
+    def error(self) -> float:
+        return self.resampling.error(self.value, self.replicates)
+
+    @property
+    def interval(self) -> Interval:
+        value, reach = self.value, self.stretch * self.error
+        if self.metric in _UNBOUNDED:
+            top = np.inf if self.metric.startswith("calibration") else 1.0
+            return Interval(value, value - reach, float(np.minimum(top, value + reach)))
+        if self.metric == "log_loss":
+            return Interval(value, *(value * np.exp(np.array([-reach, reach]) / max(value, 1e-12))))
+        if value <= 1e-9 or value >= 1 - 1e-9:
+            exact = 1 - 0.025 ** (1 / max(self.basis, 1))
+            return Interval(value, max(0.0, value - exact), min(1.0, value + exact))
+        return Interval(
+            value, *expit(logit(value) + np.array([-reach, reach]) / (value * (1 - value)))
+        )
+
+    def minus(self, other: Estimate) -> Interval:
+        """Paired if both come from one resampling; otherwise their errors add."""
+        gap = self.value - other.value
+        error = float(np.hypot(self.error, other.error))
+        if self.resampling is other.resampling:
+            error = self.resampling.error(gap, self.replicates - other.replicates)
+        reach = max(self.stretch, other.stretch) * error
+        return Interval(gap, gap - reach, gap + reach)
+
+
+def overlap_factor(folds: int) -> float:
+    """Nadeau and Bengio's (2003) correction of a standard error for folds that share training rows.
+
+    They replace the variance's 1/k with 1/k + n_test/n_train, and n_test/n_train is 1/(k - 1).
+    """
+    return float(np.sqrt(1 + folds / (folds - 1))) if folds > 1 else 1.0
+
+
+def estimates(
+    scored: Scored,
+    resampling: Resampling,
+    sensitivity: float,
+    folds: int,
+    names: list[str] | None = None,
+) -> dict[str, Estimate]:
+    wanted = names or list(LABELS)
+    values = measure(scored, sensitivity, None, wanted)
+    replicates = measure(scored, sensitivity, resampling.multipliers, wanted)
+    degrees = max(1, min(resampling.degrees, len(np.unique(scored.unit)) - 1))
+    stretch, bases = float(stdtrit(degrees, 0.975)), _bases(scored)
+    return {
+        name: Estimate(
+            name,
+            float(values[name][0]),
+            replicates[name],
+            resampling,
+            # No model shapes the prevalence.
+            stretch * (1.0 if name == "prevalence" else overlap_factor(folds)),
+            bases.get(name, min(bases["sensitivity"], bases["specificity"])),
+        )
+        for name in wanted
+    }
+
+
+def _bases(scored: Scored) -> dict[str, int]:
+    first = scored[scored.repeat == scored.repeat[0]]
+    tp, fp, fn, tn = map(int, confusion_cells(first).sum(axis=1))
+    everyone = dict.fromkeys(("accuracy", "prevalence"), len(first))
+    return {
+        "sensitivity": tp + fn,
+        "specificity": tn + fp,
+        "ppv": tp + fp,
+        "npv": tn + fn,
+        **everyone,
+    }

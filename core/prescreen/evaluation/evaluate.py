@@ -1,0 +1,128 @@
+"""Every estimate of a study: by line, subgroup and weighting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from prescreen.cohort.cohort import Cohort, Sample
+from prescreen.evaluation.estimates import Estimate, estimates
+from prescreen.evaluation.held import Held, Line
+from prescreen.evaluation.resampling import Resampling, of_design, of_people, replicates_for
+from prescreen.hashing import seed_of
+from prescreen.metrics.measure import measure
+from prescreen.metrics.scored import Scored
+from prescreen.runner.task import CLEAN, HONEST
+from prescreen.spec.study import Study
+
+EVERYONE = "all"
+PLAIN, SURVEY = "none", "survey"
+
+Cell = tuple[Line, str, str]
+
+
+def subgroups_of(sample: Sample) -> Iterator[tuple[str, NDArray[np.bool_]]]:
+    for column in sample.subgroups:
+        for value in np.unique(column.values[np.isfinite(column.values)]):
+            yield f"{column.name}={column.text(value)}", column.values == value
+
+
+@dataclass
+class Evaluation:
+    study: Study
+    cohorts: Mapping[str, Cohort]
+    held: Mapping[Line, Held]
+    _resamplings: dict[tuple[int, str], Resampling] = field(default_factory=dict)
+
+    def sample(self, outcome: str, split: str) -> Sample:
+        cohort = self.cohorts[outcome]
+        return cohort.external if split == "external" and cohort.external else cohort.sample
+
+    def __getitem__(self, line: Line) -> Mapping[str, Estimate]:
+        return self.cells[line, EVERYONE, PLAIN]
+
+    @cached_property
+    def cells(self) -> dict[Cell, dict[str, Estimate]]:
+        return {cell: found for line in self.held for cell, found in self._cells(line)}
+
+    def _resampling(self, outcome: str, sample: Sample, weighting: str) -> Resampling:
+        """One for all models of a sample, so that their differences are paired."""
+        if (key := (id(sample), weighting)) not in self._resamplings:
+            seed, design = seed_of(self.study.seed, outcome), sample.design
+            survey = design is not None and weighting == SURVEY
+            found = of_design(design, seed) if design and survey else of_people(sample.people, seed)
+            self._resamplings[key] = found
+        return self._resamplings[key]
+
+    def _cells(self, line: Line) -> Iterator[tuple[Cell, dict[str, Estimate]]]:
+        held, sample = self.held[line], self.sample(line.outcome, line.split)
+        sensitivity, folds = self.study.screening.sensitivity, int(held.scored.fold.max()) + 1
+        if held.made_up:
+            # Each repeat holds the same number of rows, and only that number matters to the error.
+            rows = np.arange(len(held.scored)) % np.count_nonzero(held.scored.repeat == 0)
+            own = of_people(rows, seed_of(self.study.seed, line.outcome))
+            scored = own.weighed(held.scored, np.arange(len(rows)))
+            yield (line, EVERYONE, PLAIN), estimates(scored, own, sensitivity, folds)
+            return
+        groups = {EVERYONE: np.ones(len(sample), dtype=bool)}
+        if (line.protocol, line.condition) == (HONEST, CLEAN):
+            groups |= dict(subgroups_of(sample))
+        for weighting in (PLAIN, SURVEY) if sample.design else (PLAIN,):
+            resampling = self._resampling(line.outcome, sample, weighting)
+            scored = resampling.weighed(held.scored, held.places)
+            for name, members in groups.items():
+                if len(part := scored[members[held.places]]):
+                    yield (line, name, weighting), estimates(part, resampling, sensitivity, folds)
+
+    def prevalence(self, outcome: str, sample: Sample, weighting: str) -> Estimate:
+        """The share of cases in a whole sample."""
+        resampling = self._resampling(outcome, sample, weighting)
+        if weighting == SURVEY and sample.design is not None:
+            # A share needs only each cluster's totals, so many more replicates cost little.
+            count = replicates_for(len(sample.design.strata), 20_000)
+            resampling = of_design(sample.design, seed_of(self.study.seed, outcome), count)
+        scored = Scored.plain(sample.truth, np.full(len(sample), 0.5), sample.truth == 1)
+        scored = resampling.weighed(scored, np.arange(len(sample)))
+        return estimates(scored, resampling, 1.0, 1, ["prevalence"])["prevalence"]
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        rows = [
+            (*line, subgroup, weighting, name, *estimate.interval)
+            for (line, subgroup, weighting), found in self.cells.items()
+            for name, estimate in found.items()
+        ]
+        columns = [*Line._fields, "subgroup", "weighting", "metric", "value", "low", "high"]
+        return pd.DataFrame(rows, columns=columns)
+
+    @cached_property
+    def folds(self) -> pd.DataFrame:
+        rows = []
+        for line, held in self.held.items():
+            for (repeat, fold), seconds in held.seconds.items():
+                part = held.scored[(held.scored.repeat == repeat) & (held.scored.fold == fold)]
+                values = {
+                    n: v[0] for n, v in measure(part, self.study.screening.sensitivity).items()
+                }
+                rows += [
+                    (*line, repeat, fold, *pair)
+                    for pair in (values | {"fit_seconds": seconds}).items()
+                ]
+        return pd.DataFrame(rows, columns=[*Line._fields, "repeat", "fold", "metric", "value"])
+
+    def predictions(self) -> pd.DataFrame:
+        columns = [*Line._fields, "repeat", "fold", "row", "truth", "risk", "flagged"]
+        frames = []
+        for line, held in self.held.items():
+            scored, rows = held.scored, self.sample(line.outcome, line.split).rows
+            row = held.places if held.made_up else rows[held.places]
+            values = (scored.repeat, scored.fold, row, scored.truth.astype(np.int8), scored.risk)
+            frames.append(
+                pd.DataFrame(dict(zip(columns, (*line, *values, scored.flagged), strict=True)))
+            )
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)

@@ -1,0 +1,85 @@
+"""Replicate weights: the bootstrap of people, the Rao-Wu bootstrap, or a file's own."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from prescreen.cohort.cohort import Design
+from prescreen.hashing import rng_of
+from prescreen.metrics.scored import Floats, Scored
+from prescreen.splits import Index
+
+# Larger studies get fewer replicates, which bounds their time and memory.
+_CELLS, FEWEST, MOST = 20_000_000, 200, 1000
+
+
+def replicates_for(rows: int, most: int = MOST) -> int:
+    return int(np.clip(_CELLS // rows, FEWEST, most))
+
+
+@dataclass(frozen=True)
+class Resampling:
+    """`multipliers` has a row for each unit and a column for each replicate."""
+
+    units: Index
+    weights: Floats
+    multipliers: Floats
+    degrees: int
+    scale: float | None = None
+    """For a file's replicate weights: what their squared deviations are multiplied by."""
+
+    def weighed(self, scored: Scored, places: Index) -> Scored:
+        return replace(scored, unit=self.units[places], weight=self.weights[places])
+
+    def error(self, value: float, replicates: Floats) -> float:
+        """The standard error of an estimate; NaN unless most replicates have one."""
+        known = replicates[np.isfinite(replicates)]
+        if len(known) < max(2, len(replicates) / 2):
+            return np.nan
+        if self.scale is None:
+            return float(known.std(ddof=1))
+        return float(np.sqrt(self.scale * len(replicates) * np.mean((known - value) ** 2)))
+
+
+def of_people(people: Index, seed: int) -> Resampling:
+    units = np.unique(people, return_inverse=True)[1]
+    design = Design(np.ones(len(people)), units, np.zeros(units.max() + 1, dtype=np.intp))
+    return of_design(design, seed)
+
+
+def of_design(design: Design, seed: int, count: int | None = None) -> Resampling:
+    weights = design.weights / design.weights.mean()
+    if design.replicates is not None:
+        factors = design.replicates / np.where(design.weights > 0, design.weights, np.inf)[:, None]
+        return Resampling(
+            np.arange(len(weights)), weights, factors, factors.shape[1] - 1, design.scale
+        )
+    strata = _without_singles(design.strata)
+    count = count or replicates_for(max(len(weights), len(strata)))
+    multipliers = _rao_wu(strata, count, rng_of(seed, "intervals"))
+    return Resampling(design.clusters, weights, multipliers, len(strata) - len(np.unique(strata)))
+
+
+def _without_singles(strata: Index) -> Index:
+    """Strata of one cluster form one stratum; if there is only one, it joins its neighbour."""
+    sizes = np.bincount(strata)
+    singles = np.flatnonzero(sizes == 1)
+    if not len(singles) or len(sizes) == 1:
+        return strata
+    host = singles[0] if len(singles) > 1 else abs(singles[0] - 1)
+    return np.unique(np.where(sizes[strata] == 1, host, strata), return_inverse=True)[1]
+
+
+def _rao_wu(strata: Index, count: int, rng: np.random.Generator) -> Floats:
+    """In each stratum of n clusters draw n - 1, and scale them up by n / (n - 1)."""
+    sizes, order = np.bincount(strata), np.argsort(strata, kind="stable")
+    drawn_in = np.repeat(np.arange(len(sizes)), sizes - 1)
+    start, size = (sizes.cumsum() - sizes)[drawn_in], sizes[drawn_in]
+    counts = np.empty((count, len(strata)), dtype=np.uint8)
+    for replicate in counts:
+        draws = start + (rng.random(len(size)) * size).astype(np.intp)
+        replicate[order] = np.bincount(draws, minlength=len(strata))
+    factors = (sizes / np.maximum(sizes - 1, 1))[strata].astype(np.float32)
+    return np.ascontiguousarray(counts.T) * factors[:, None]

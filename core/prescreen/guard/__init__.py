@@ -1,0 +1,1 @@
+"""Looks for leaks in the data itself, before any fit."""

@@ -1,0 +1,100 @@
+"""Finds predictors that give an outcome away, by their values and never by their names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from math import log
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.cohort.column import Column
+from prescreen.cohort.outcomes import Target
+from prescreen.guard.evidence import (
+    CONVINCING,
+    Levels,
+    determines,
+    levels_of,
+    linear_weights,
+    separates,
+)
+
+# More rows than this add time and no certainty.
+ENOUGH_ROWS = 10_000
+
+
+def _thinned(rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    if len(rows) <= ENOUGH_ROWS:
+        return rows
+    return rows[np.linspace(0, len(rows) - 1, ENOUGH_ROWS).astype(np.intp)]
+
+
+def giveaways(
+    predictors: Sequence[Column], target: Target, items: Sequence[Column], rows: NDArray[np.intp]
+) -> Iterator[tuple[str, str]]:
+    """Each column that gives the outcome away, and how."""
+    # No answer is -1, so that the levels need no sorting for each predictor.
+    answered = {c.name: np.where(np.isnan(c.values), -1, levels_of(c.values)) for c in items}
+    for column in predictors:
+        filled = _thinned(rows[np.isfinite(column.values[rows])])
+        reason = _by_blanks(column, target, rows)
+        if len(filled):
+            reason = _by_answers(column, target, answered, filled) or reason
+        if reason:
+            yield column.name, reason
+    if target.column is not None and target.score is not None:
+        for name in _summands(predictors, target.score, _thinned(rows)):
+            yield name, f"is one of the items that add up to {target.column!r}"
+
+
+def _by_answers(
+    column: Column, target: Target, items: dict[str, Levels], rows: NDArray[np.intp]
+) -> str | None:
+    levels, truth = levels_of(column.values[rows]), target.truth[rows] == 1
+    if separates(levels, truth) or determines(levels, truth.astype(np.intp)):
+        return f"tells cases from non-cases almost without error, on {len(rows):,} rows compared"
+    if target.score is not None and determines(levels_of(target.score[rows]), levels):
+        return "follows from the outcome's score, as a severity band does"
+    for name, item in items.items():
+        both = item[rows] >= 0
+        own, given = levels[both], item[rows][both]
+        if determines(given, own) or determines(own, given):
+            return f"is a recoding of the outcome's item {name!r}"
+    scores = target.item_scores
+    if scores is not None and linear_weights(scores[rows], column.values[rows]) is not None:
+        return "is a sum of the outcome's items"
+    return None
+
+
+def _by_blanks(column: Column, target: Target, rows: NDArray[np.intp]) -> str | None:
+    filled, truth = np.isfinite(column.values[rows]), target.truth[rows] == 1
+    count = int(filled.sum())
+    surprising = count >= 20 and -count * log(truth.mean()) >= 2 * CONVINCING
+    if surprising and truth[filled].mean() >= 0.99:
+        return "is filled in for cases only"
+    if determines(filled.astype(np.intp), truth.astype(np.intp)):
+        return "is blank for just the cases, or just the non-cases"
+    return None
+
+
+def _summands(
+    predictors: Sequence[Column], score: NDArray[np.float64], rows: NDArray[np.intp]
+) -> list[str]:
+    """The undeclared items of an outcome that the file gives as a total."""
+    score, candidates = score[rows], {}
+    for column in predictors:
+        values = column.values[rows]
+        filled = np.isfinite(values)
+        if filled.mean() >= 0.9 and 1 < len(np.unique(values[filled])) <= 11:
+            with np.errstate(all="ignore"):
+                likeness = np.corrcoef(values[filled], score[filled])[0, 1]
+            candidates[column.name] = (abs(np.nan_to_num(likeness)), values)
+    names = sorted(candidates, key=lambda name: -candidates[name][0])[: min(40, len(rows) // 4)]
+    if len(names) < 2:
+        return []
+    weights = linear_weights(np.column_stack([candidates[name][1] for name in names]), score)
+    if weights is None:
+        return []
+    return [
+        name for name, w in zip(names, abs(weights), strict=True) if w > 0.2 * abs(weights).max()
+    ]

@@ -1,0 +1,93 @@
+"""The answer in plain words, with which the report opens."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from prescreen.evaluation.held import Line
+from prescreen.report.view import ENOUGH, SPLITS, OutcomeView
+from prescreen.report.words import joined, number, percent, with_interval
+from prescreen.runner.task import CLEAN, HONEST
+from prescreen.splits import people_by_class
+
+_FEW_PEOPLE = 100
+
+
+def answer(view: OutcomeView) -> list[str]:
+    if not view.splits:
+        return ["No model gave a result."]
+    split, best = view.splits[0], view.order[0]
+    return [
+        _verdict(view, best, split),
+        *_savings(view, best, split),
+        *_rivals(view, best, split),
+        *_elsewhere(view, best),
+        *_cautions(view),
+    ]
+
+
+def _verdict(view: OutcomeView, best: str, split: str) -> str:
+    auc = view.estimates(best, split)["auc"].interval
+    found = f"an AUC of {with_interval(auc)} in {SPLITS[split]}"
+    if not auc.low > 0.5:
+        return f"No model is shown to predict {view.name} better than chance: {best} has {found}."
+    top = "the highest score, " if len(view.order) > 1 else ""
+    return (
+        f"For {view.name}, {best} has {top}{found}: it ranks a case above a non-case "
+        f"{percent(auc.value)} of the time."
+    )
+
+
+def _savings(view: OutcomeView, best: str, split: str) -> Iterator[str]:
+    saved = view.estimates(best, split)["interviews_saved"].interval
+    goal = f"find {percent(view.plan.study.screening.sensitivity)} of the cases"
+    if saved.low > 0:
+        yield (
+            f"Interviewing people in its order, a clinic would {goal} with {percent(saved.value)} "
+            f"fewer interviews ({percent(saved.low)} to {percent(saved.high)}) than at random."
+        )
+    else:
+        yield f"It is not shown to save interviews for a clinic that must {goal}."
+
+
+def _rivals(view: OutcomeView, best: str, split: str) -> Iterator[str]:
+    top, others = view.estimates(best, split)["auc"], view.ranked(split)[1:]
+    worse = [model for model in others if top.minus(view.estimates(model, split)["auc"]).low > 0]
+    if worse:
+        yield f"It is better than {joined(worse, 5)}."
+    if level := [model for model in others if model not in worse]:
+        yield f"The data cannot tell it apart from {joined(level, 5)}."
+
+
+def _elsewhere(view: OutcomeView, best: str) -> Iterator[str]:
+    for split in view.splits[1:]:
+        if best in view.ranked(split):
+            auc = view.estimates(best, split)["auc"].interval
+            yield f"In {SPLITS[split]} its AUC is {with_interval(auc)}."
+
+
+def _cautions(view: OutcomeView) -> Iterator[str]:
+    sample = view.cohort.sample
+    people, (cases, others) = sample.counts["people"], people_by_class(sample.truth, sample.people)
+    if people < _FEW_PEOPLE:
+        yield f"{people} people cannot settle much: read every figure as rough."
+    elif min(cases, others) < ENOUGH:
+        yield f"With {cases:,} cases and {others:,} non-cases, read every figure as rough."
+    if view.plan.findings.allowed:
+        yield "The guard was overridden with columns.allow, so these figures may be flattered."
+    told = set()
+    for model in view.order:
+        for line in view.lines:
+            own = line._replace(protocol=HONEST) == Line(
+                view.name, model, view.splits[0], HONEST, CLEAN
+            )
+            if own and line.protocol not in (HONEST, *told) and model in view.ranked(line.split):
+                told.add(line.protocol)
+                leaky, honest = (
+                    view.evaluation[line]["auc"],
+                    view.estimates(model, line.split)["auc"],
+                )
+                yield (
+                    f"The leaky shortcut {line.protocol} would have claimed {number(leaky.value, 2)} "
+                    f"for {model}, against an honest {number(honest.value, 2)}."
+                )

@@ -1,0 +1,94 @@
+"""One section for each model: what its stages did, and its components' own exhibits."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from prescreen.components import Attributions, Component
+from prescreen.exhibits import Exhibit, Note, Results, Table
+from prescreen.report.view import OutcomeView
+from prescreen.runner.task import Task
+from prescreen.runner.work import Result
+from prescreen.spec.refs import Ref
+from prescreen.spec.stages import ModelSpec
+
+Fits = list[tuple[Task, Result]]
+
+
+def stage_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Exhibit]:
+    fits = view.fits(model.name)
+    if idle := sum(result["no_use"] for _, result in fits):
+        text = (
+            f"In {idle} of {len(fits)} fits no question was of use, so everyone got the prevalence."
+        )
+        yield Note("No questions", text)
+    if unsettled := sum(not result["converged"] for _, result in fits):
+        text = f"{unsettled} of {len(fits)} fits stopped before converging. Consider a higher max_iter."
+        yield Note("Convergence", text)
+    if model.select is not None and fits:
+        yield _kept(view, fits)
+    final = next((result["details"] for task, result in fits if task.split.is_final), {})
+    if "tune" in final and model.tune is not None:
+        caption = (
+            f"The saved model's candidates, best first, on {model.tune.folds} inner folds. Each "
+            "validated fit made its own search. These scores chose the model, so they flatter it."
+        )
+        yield Table("Tuning", final["tune"], caption, shown=5)
+    if "threshold" in final:
+        table = final["threshold"].astype({"fold": str})
+        table.loc[len(table)] = ["mean", *table.iloc[:, 1:].mean()]
+        table.columns = ["Inner fold", "Threshold", "Sensitivity", "Specificity", "AUC"]
+        yield Table("Youden thresholds", table, "The saved model's threshold is their mean.")
+
+
+def _kept(view: OutcomeView, fits: Fits) -> Table:
+    labels = {question.name: question.label for question in view.cohort.questions}
+    counts = Counter(name for _, result in fits for name in result["questions"])
+    saved = next((result["questions"] for task, result in fits if task.split.is_final), [])
+    rows = [
+        (labels[name], f"{count} of {len(fits)}", "yes" if name in saved else "no")
+        for name, count in counts.most_common()
+    ]
+    table = pd.DataFrame(rows, columns=["Question", "Kept in fits", "In the saved model"])
+    return Table("Questions kept", table, "Each fit selected from its own training rows.", shown=12)
+
+
+def components_of(view: OutcomeView, model: ModelSpec) -> Iterator[tuple[Component, Results]]:
+    """Each component that served this model, with the results that it may draw on."""
+    study, fits, metrics = view.plan.study, view.fits(model.name), view.evaluation.metrics
+    if not fits:
+        return
+    own = metrics[(metrics["outcome"] == view.name) & (metrics["model"] == model.name)]
+    questions = {question.name: question for question in view.cohort.questions}
+    base = Results(view.name, model.name, questions, own)
+    used: list[tuple[Ref | None, Results]] = [
+        (model.harden, base),
+        (model.select, _with_details(base, fits, "select")),
+        (model, _with_details(base, fits, "model")),
+        *((noise, base) for noise in study.noise if noise.applies_to(model)),
+    ]
+    for explainer in study.explain:
+        if found := list(_attributions(view, fits, explainer.use)):
+            used.append((explainer, replace(base, attributions=found)))
+    yield from ((ref.build(view.plan.registry), results) for ref, results in used if ref)
+
+
+def _with_details(base: Results, fits: Fits, stage: str) -> Results:
+    left = [(task.split, result["details"].get(stage, {})) for task, result in fits]
+    return replace(
+        base,
+        folds=[details for split, details in left if split.held_out and details],
+        final=next((details for split, details in left if split.is_final), {}),
+    )
+
+
+def _attributions(view: OutcomeView, fits: Fits, explainer: str) -> Iterator[Attributions]:
+    for task, result in fits:
+        if found := result["attributions"].get(explainer):
+            rows = view.evaluation.sample(view.name, next(iter(task.split.held_out))).rows
+            values = found["values"].set_axis(rows[found["values"].index])
+            yield Attributions(values, found["scale"], found["details"])

@@ -1,0 +1,60 @@
+"""The section that sets leaky protocols beside the honest one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from prescreen.evaluation.estimates import Interval
+from prescreen.exhibits import Exhibit, Figure, Note, Table
+from prescreen.report.plots import draw_intervals
+from prescreen.report.view import OutcomeView
+from prescreen.report.words import interval_cells
+from prescreen.runner.task import CLEAN, HONEST
+
+LEAKS = {
+    "outcome_items": "The items that define the outcome are among the predictors.",
+    "split_rows": "Rows are split at random, so a person can be in training and held out.",
+    "balance_before_split": "Rows are resampled before the split, and made-up rows are scored.",
+    "select_before_split": "Questions are selected on all rows, the held-out ones too.",
+    "tune_on_test": "Options, and any calibration and threshold, are chosen on the held-out rows.",
+}
+
+
+def shortcuts_section(view: OutcomeView) -> Iterator[Exhibit]:
+    evaluation, rows = view.evaluation, []
+    series: dict[str, dict[str, Interval]] = {"honest": {}, "leaky": {}}
+    for line in view.lines:
+        if line.protocol == HONEST or line._replace(protocol=HONEST) not in evaluation.held:
+            continue
+        leaky, honest = evaluation[line], evaluation[line._replace(protocol=HONEST)]
+        rows.append(
+            {"Shortcut": line.protocol, "Model": line.model, "Split": line.split}
+            | {"Condition": line.condition}
+            | {"Honest AUC": honest["auc"].value, "Leaky AUC": leaky["auc"].value}
+            | interval_cells("Flattered by", leaky["auc"].minus(honest["auc"]))
+            | {
+                "Honest accuracy": honest["accuracy"].value,
+                "Leaky accuracy": leaky["accuracy"].value,
+            }
+        )
+        if view.splits and (line.split, line.condition) == (view.splits[0], CLEAN):
+            name = f"{line.protocol}: {line.model}"
+            series["honest"][name], series["leaky"][name] = (
+                e["auc"].interval for e in (honest, leaky)
+            )
+    if not rows:
+        return
+    table = pd.DataFrame(rows).sort_values("Condition", key=lambda c: c != CLEAN, kind="stable")
+    for protocol in table["Shortcut"].unique():
+        yield Note(protocol, LEAKS[protocol])
+    caption = "Leaky figures are wrong on purpose. Never report them as a model's performance."
+    yield Table("Honest and leaky figures", table, caption, shown=20)
+    yield Figure(
+        "What each shortcut would have claimed",
+        partial(draw_intervals, rows=list(series["honest"]), series=series, label="AUC"),
+        f"With 95% intervals. {caption}",
+        (7.0, 1.0 + 0.36 * len(series["honest"])),
+    )

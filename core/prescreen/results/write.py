@@ -1,0 +1,84 @@
+"""The contents of a run's folder."""
+
+from __future__ import annotations
+
+import json
+import platform
+import time
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from prescreen.evaluation.evaluate import Evaluation
+from prescreen.evaluation.held import gather
+from prescreen.filenames import FileNames
+from prescreen.hashing import key_of
+from prescreen.report.answer import answer
+from prescreen.report.page import render
+from prescreen.report.view import StudyView
+from prescreen.results.run import FORMAT_VERSION
+from prescreen.runner.plan import Plan
+from prescreen.runner.work import Result
+from prescreen.saved.file import with_header
+from prescreen.saved.reading import describe
+from prescreen.spec.document import to_yaml
+from prescreen.spreadsheet import to_csv
+
+
+def run_files(
+    plan: Plan, results: Mapping[str, Result], timings: dict[str, float]
+) -> dict[str, bytes]:
+    started = time.perf_counter()
+    evaluation = Evaluation(plan.study, plan.data.cohorts, gather(plan.tasks, results))
+    files = {
+        "metrics.csv": to_csv(evaluation.metrics),
+        "folds.csv": to_csv(evaluation.folds),
+        "predictions.parquet": evaluation.predictions().to_parquet(index=False),
+        "study.yaml": to_yaml(plan.study.model_dump()).encode(),
+    }
+    evaluated = time.perf_counter()
+    view = StudyView(plan, results, evaluation)
+    files |= render(view)
+    outcomes = _outcomes(plan, results, files)
+    timings |= {"evaluate": evaluated - started, "report": time.perf_counter() - evaluated}
+    reused = sum("reused" in result for result in results.values())
+    info = {
+        "format_version": FORMAT_VERSION,
+        "title": plan.study.title,
+        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+        "versions": {"python": platform.python_version(), **plan.versions},
+        "data_hash": key_of([cohort.digest for cohort in plan.data.cohorts.values()]),
+        "timings": {step: round(seconds, 3) for step, seconds in timings.items()},
+        "tasks": {"fitted": len(results) - reused, "reused": reused},
+        "outcomes": outcomes,
+        "answers": {outcome.name: answer(outcome) for outcome in view.outcomes},
+        "failures": view.failures,
+        "files": sorted([*files, "run.json"]),
+    }
+    return files | {"run.json": json.dumps(info, indent=2, ensure_ascii=False).encode()}
+
+
+def _outcomes(plan: Plan, results: Mapping[str, Result], files: dict[str, bytes]) -> dict[str, Any]:
+    """Each outcome's entry in `run.json`. Its saved models are added to `files`."""
+    folders, outcomes = FileNames(), {}
+    for outcome, cohort in plan.data.cohorts.items():
+        folder, names, models = folders.new(outcome), FileNames(), {}
+        for task in plan.tasks:
+            if task.outcome == outcome and "model" in (result := results[task.key]):
+                models[task.model.name] = path = (
+                    f"models/{folder}/{names.new(task.model.name)}.skops"
+                )
+                header = {
+                    "model": task.model.name,
+                    "outcome": outcome,
+                    "definition": cohort.definition,
+                    "versions": dict(plan.versions),
+                    "columns": {
+                        n: describe(plan.data.source.sheet, n) for n in result["questions"]
+                    },
+                }
+                files[path] = with_header(result["model"], header)
+        external = {"external": cohort.external.counts} if cohort.external else {}
+        counts = {**cohort.sample.counts, "predictors": list(cohort.predictors), **external}
+        outcomes[outcome] = {**counts, "models": models}
+    return outcomes

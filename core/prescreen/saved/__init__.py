@@ -1,0 +1,1 @@
+"""Saved models: their file, and predictions from it."""

@@ -1,0 +1,82 @@
+"""A model's file: a skops archive, with one more member that says how to read data for it."""
+
+from __future__ import annotations
+
+import io
+import json
+import pkgutil
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+from prescreen.errors import DataError, PluginError, listing
+from prescreen.pipeline.fitted import Fitted
+from prescreen.registry import Registry
+
+FORMAT_VERSION = 1
+HEADER = "prescreen.json"
+_DAMAGE = (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error)
+
+
+def serialise(fitted: Fitted) -> bytes:
+    import skops.io
+
+    return bytes(skops.io.dumps(fitted, compression=zipfile.ZIP_DEFLATED, compresslevel=1))
+
+
+def with_header(archive: bytes, header: dict[str, Any]) -> bytes:
+    stream = io.BytesIO(archive)
+    with zipfile.ZipFile(stream, "a", zipfile.ZIP_DEFLATED) as members:
+        members.writestr(HEADER, json.dumps({"format_version": FORMAT_VERSION, **header}))
+    return stream.getvalue()
+
+
+def read_header(path: Path) -> dict[str, Any]:
+    try:
+        with zipfile.ZipFile(path) as members:
+            header: dict[str, Any] = json.loads(members.read(HEADER))
+        version = header["format_version"]
+    except _DAMAGE as error:
+        raise _damaged(path, error) from None
+    if version > FORMAT_VERSION:
+        raise DataError(
+            f"This model has format {version}, from a newer prescreen.", "Upgrade.", place=path
+        )
+    return header
+
+
+def deserialise(path: Path, registry: Registry) -> Fitted:
+    """Runs no code from the file, and builds only the types that are trusted."""
+    import skops.io
+
+    declared = {name for e in registry.entries for name in getattr(e.cls, "trusted_types", ())}
+    declared.add(f"{Fitted.__module__}.{Fitted.__name__}")
+    try:
+        needed = skops.io.get_untrusted_types(file=path)
+        if foreign := [name for name in needed if name not in declared and not _is_sklearn(name)]:
+            raise PluginError(
+                f"The model holds types that no installed plugin declares: {listing(foreign)}.",
+                "Install the plugin that made it, which must list them in `trusted_types`.",
+                place=path,
+            )
+        fitted: Fitted = skops.io.load(path, trusted=needed)
+    except (*_DAMAGE, ImportError, AttributeError, TypeError) as error:
+        raise _damaged(path, error) from None
+    return fitted
+
+
+def _is_sklearn(name: str) -> bool:
+    """A class that scikit-learn defines, and not just something that it imports."""
+    if not name.startswith("sklearn."):
+        return False
+    found = pkgutil.resolve_name(name)
+    return isinstance(found, type) and found.__module__.startswith("sklearn.")
+
+
+def _damaged(path: Path, error: Exception) -> DataError:
+    return DataError(
+        f"This is not a readable prescreen model ({error}).",
+        "Copy it again from a run's models/ folder, with the package versions of its run.json.",
+        place=path,
+    )

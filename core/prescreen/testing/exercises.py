@@ -1,0 +1,113 @@
+"""For each kind: use a component once, check what is due, and return what it gave."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from prescreen.cohort.sheet import Sheet
+from prescreen.cohort.source import default_outcomes, load_data
+from prescreen.components import Kind, Selection
+from prescreen.errors import PluginError, Problems
+from prescreen.pipeline.context import Context
+from prescreen.pipeline.rows import Rows
+from prescreen.saved.file import deserialise, serialise
+from prescreen.spec.columns import Columns
+from prescreen.testing.samples import make_rows
+
+Spec = dict[str, Any]
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise AssertionError(message)
+
+
+@contextmanager
+def _unchanged(rows: Rows) -> Iterator[Rows]:
+    before = rows.prepared.copy()
+    try:
+        yield rows
+    except ValueError as error:
+        require("read-only" not in str(error), f"It writes on the rows that it is given: {error}")
+        raise
+    require(np.array_equal(before, rows.prepared), "It changed the rows that it was given.")
+
+
+def _dataset(spec: Spec, context: Context) -> Any:
+    data = load_data(spec, context.registry, "study")
+    sheet = Sheet(data, Columns(), Problems())
+    unknown = set(map(str, data.codebook)) - set(map(str, data.table.columns))
+    require(not unknown, f"Its codebook has columns that its table lacks: {sorted(unknown)[:5]}.")
+    for outcome in default_outcomes(data).values():
+        sheet.match(filter(None, [outcome.column, *outcome.items]))
+    new = load_data(spec, context.registry, "prediction")
+    require(len(new.table) >= len(sheet), "It gives a prediction fewer rows than a study.")
+    return {name: (sheet[name].values, sheet[name].levels) for name in sheet.names}
+
+
+def _noise(spec: Spec, context: Context) -> Any:
+    noise = context.component("noise", spec)
+    with _unchanged(make_rows()) as rows:
+        none, some = (noise.apply(rows, rate, np.random.default_rng(0)) for rate in (0.0, 0.5))
+    same = [
+        np.array_equal(rows.with_answers(a).codes, rows.codes, equal_nan=True) for a in (none, some)
+    ]
+    require(same[0], "It changes answers at a rate of 0.")
+    require(not same[1], "It changes no answer at a rate of 0.5.")
+    return rows.with_answers(some).codes
+
+
+def _selector(spec: Spec, context: Context) -> Any:
+    with _unchanged(make_rows()) as rows:
+        found = context.component("selector", spec).select(rows, context.on(rows, "select"))
+    found = found if isinstance(found, Selection) else Selection(found)
+    require(set(found.questions) <= set(rows.names), "It keeps names that are not in rows.names.")
+    return {"questions": list(found.questions), "details": dict(found.details)}
+
+
+def _model(spec: Spec, context: Context) -> Any:
+    with _unchanged(make_rows()) as rows, _unchanged(make_rows(seed=1)) as new:
+        fitted = context.fit(spec, rows)
+        risk = fitted.risk(new)
+    require(((risk >= 0) & (risk <= 1)).all(), "Its risks are not between 0 and 1.")
+    alone = fitted.risk(new.take([0]))
+    require(
+        np.allclose(alone, risk[0], atol=1e-5), "A person's risk depends on who else is scored."
+    )
+    (path := context.store.folder / "model.skops").write_bytes(serialise(fitted))
+    try:
+        loaded = deserialise(path, context.registry)
+    except PluginError as error:
+        raise AssertionError(str(error)) from None
+    require(np.array_equal(loaded.risk(new), risk), "Its risks change after saving and loading.")
+    return {"risk": risk, "details": fitted.details}
+
+
+def _explainer(spec: Spec, context: Context) -> Any:
+    training = make_rows()
+    fitted = context.fit("logistic", training)
+    with _unchanged(replace(make_rows(seed=1).take(slice(40)), learned_from=training)) as rows:
+        found = context.component("explainer", spec).explain(
+            fitted, rows, context.on(rows, "explain")
+        )
+    require(found.scale, "It must say what scale its values are on.")
+    require(
+        len(found.values) and found.values.index.isin(range(len(rows))).all(),
+        "It must explain some of the rows, indexed by their places.",
+    )
+    require(np.isfinite(found.values.to_numpy(dtype=float)).all(), "Its values are not all finite.")
+    return {"values": found.values, "details": dict(found.details)}
+
+
+EXERCISES: Mapping[Kind, Callable[[Spec, Context], Any]] = {
+    "dataset": _dataset,
+    "noise": _noise,
+    "selector": _selector,
+    "model": _model,
+    "explainer": _explainer,
+}

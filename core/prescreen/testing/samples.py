@@ -1,0 +1,71 @@
+"""Synthetic rows and a context, for testing a component without a study."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from prescreen.cohort.roles import question_of
+from prescreen.cohort.sheet import Sheet
+from prescreen.components import Component
+from prescreen.data import Data
+from prescreen.errors import Problems
+from prescreen.hashing import key_of
+from prescreen.pipeline.context import Context
+from prescreen.pipeline.rows import Rows
+from prescreen.registry import Registry
+from prescreen.spec.columns import Columns
+from prescreen.store import Store
+
+
+def make_context(
+    folder: str | os.PathLike[str], plugins: Iterable[type[Component]] = ()
+) -> Context:
+    """A context that keeps its cache in `folder`."""
+    return Context(Registry(plugins), Store(Path(folder)))
+
+
+def make_rows(
+    answers: pd.DataFrame | None = None,
+    truth: Iterable[int] = (),
+    people: Iterable[int] | None = None,
+    seed: int = 0,
+) -> Rows:
+    """Rows from your answers and truth. By default, 240 synthetic rows of awkward questions."""
+    domains = {"mind": ["stress", "sleep*"], "life": ["work*", "age", "coin"]}
+    if answers is None:
+        answers, truth, people = _synthetic(np.random.default_rng(seed))
+    else:
+        domains = {}
+    sheet = Sheet(Data(answers), Columns(domains=domains), Problems())
+    codes = np.array([sheet[name].values for name in sheet.names]).T
+    outcome = np.array(list(truth), dtype=np.int8)
+    return Rows(
+        questions=tuple(question_of(sheet, name) for name in sheet.names),
+        codes=codes,
+        truth=outcome,
+        people=np.arange(len(outcome)) if people is None else np.array(list(people)),
+        real=np.ones(len(outcome), dtype=bool),
+        key=key_of(sheet.names, codes, outcome),
+        seed=seed,
+    )
+
+
+def _synthetic(rng: np.random.Generator) -> tuple[pd.DataFrame, Iterable[int], Iterable[int]]:
+    count = 240
+    stress, sleep = rng.integers(0, 3, count), rng.normal(7, 1, count).round(1)
+    answers = pd.DataFrame(
+        {
+            "stress": pd.Categorical.from_codes(stress, ["low", "some", "high"], ordered=True),
+            "sleep (h/night)": np.where(rng.random(count) < 0.1, np.nan, sleep),
+            'work [<"now">], é': rng.choice(np.array(["yes", "no", "None", None]), count),
+            "age": rng.integers(18, 80, count),
+            "coin": rng.choice(["heads", "tails"], count),
+        }
+    )
+    truth = 1.5 * stress - (sleep - 7) + rng.logistic(0, 0.6, count) > 2.3
+    return answers, truth.astype(int).tolist(), (np.arange(count) // 2).tolist()
