@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -29,7 +30,8 @@ class Question:
 
 def fold_text(text: object) -> str:
     """The form in which names and answers are compared: no case, no stray spaces."""
-    return " ".join(str(text).replace("’", "'").split()).casefold()
+    plain = unicodedata.normalize("NFKC", str(text)).replace("’", "'")
+    return " ".join(plain.split()).casefold()
 
 
 def match(

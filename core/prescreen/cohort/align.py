@@ -29,7 +29,7 @@ def aligned(
         column = sheet[header] if sheet[header].type == "number" else sheet.as_numbers(header)
         if column.strays and np.isnan(column.values).all():
             raise DataError(
-                f"{header!r} holds words ({listing(column.strays, 3)}), where the study has numbers.",
+                f"{header!r} holds words ({listing(column.strays, 3)}), and not numbers.",
                 "Code it as the study's data is coded.",
                 place=sheet.data.source,
             )

@@ -26,7 +26,10 @@ def token(value: object) -> Token:
     if isinstance(value, int | float | np.integer | np.floating):
         return float(value)
     text = fold_text(value)
-    return float(text) if _NUMBER.fullmatch(text) and math.isfinite(float(text)) else text
+    if _NUMBER.fullmatch(text) and math.isfinite(float(text)):
+        return float(text)
+    # "Never." is "never", but "." alone is SAS's way to write no answer.
+    return text.removesuffix(".") or text
 
 
 def shown(value: object) -> str:

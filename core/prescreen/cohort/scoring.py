@@ -65,7 +65,7 @@ def _score(
     # Words and numbers may share an item, so each distinct answer is read as it stands.
     column = sheet.as_answers(name)
     by_level = np.full(len(column.levels), np.nan)
-    worded = [_by_wording(level, instrument) for level in column.levels]
+    worded = [by_wording(level, instrument) for level in column.levels]
     for level in np.unique(column.values[kept & np.isfinite(column.values)]).astype(int):
         code, text = column.codes[level], column.levels[level]
         score = _lookup(code, text, given, worded[level])
@@ -94,7 +94,7 @@ def _lookup(
     return code if isinstance(code, float) else worded
 
 
-def _by_wording(label: str, instrument: Instrument) -> int | None:
+def by_wording(label: str, instrument: Instrument) -> int | None:
     words = str(token(label)).lstrip("0123456789.:=-) ")
     # "None" alone is the K6's lowest answer; "Something else" is not its "Some".
     starts = (s for start, s in instrument.wording.items() if f"{words} ".startswith(f"{start} "))

@@ -12,7 +12,7 @@ _ROWS = 20_000
 
 
 def strengths(cohort: Cohort) -> dict[str, float]:
-    """Each predictor's AUC, strongest first. Its answers are ranked on the other half of the rows."""
+    """Each predictor's AUC, strongest first. Answers are ranked on the other half of the rows."""
     sample = cohort.sample
     rows = np.argsort(sample.truth, kind="stable")[:: 1 + len(sample) // _ROWS]
     truth, found = sample.truth[rows] == 1, {}

@@ -13,7 +13,7 @@ import pandas as pd
 
 from prescreen.cohort.column import Column, Token, shown
 from prescreen.cohort.reading import BLANKS
-from prescreen.cohort.scoring import _by_wording
+from prescreen.cohort.scoring import by_wording
 from prescreen.cohort.sheet import Sheet
 from prescreen.spec.instruments import INSTRUMENTS, Instrument
 
@@ -111,7 +111,7 @@ class _Search:
 
     def _is_worded(self, name: str) -> bool:
         labels = self.answers[name].values()
-        return all(_by_wording(label, self.instrument) is not None for label in labels)
+        return all(by_wording(label, self.instrument) is not None for label in labels)
 
     def _is_first(self, name: str) -> bool:
         return bool(self.kind.first_item) and self.kind.first_item in self.sheet[name].label.lower()
@@ -141,7 +141,7 @@ class _Search:
         """The score of each code: by its label, or else counted from 0 or from 1."""
         answers = {code: text for name in items for code, text in self.answers[name].items()}
         if all(map(self._is_worded, items)):
-            worded = {c: _by_wording(text, self.instrument) or 0 for c, text in answers.items()}
+            worded = {c: by_wording(text, self.instrument) or 0 for c, text in answers.items()}
             return dict(sorted(worded.items(), key=lambda pair: str(pair[0])))
         lowest = 0 if 0 in answers else 1
         codes = [float(lowest + score) for score in range(self.top + 1)]

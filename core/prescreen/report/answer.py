@@ -75,7 +75,7 @@ def _cautions(view: OutcomeView) -> Iterator[str]:
         yield f"With {cases:,} cases and {others:,} non-cases, read every figure as rough."
     if view.plan.findings.allowed:
         yield "The guard was overridden with columns.allow, so these figures may be flattered."
-    told = set()
+    told: set[str] = set()
     for model in view.order:
         for line in view.lines:
             own = line._replace(protocol=HONEST) == Line(

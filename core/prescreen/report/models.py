@@ -27,11 +27,11 @@ def stage_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Exhibit]:
         )
         yield Note("No questions", text)
     if unsettled := sum(not result["converged"] for _, result in fits):
-        text = f"{unsettled} of {len(fits)} fits stopped before converging. Consider a higher max_iter."
+        text = f"{unsettled} of {len(fits)} fits did not converge. Try a higher max_iter."
         yield Note("Convergence", text)
     if model.select is not None and fits:
         yield _kept(view, fits)
-    final = next((result["details"] for task, result in fits if task.split.is_final), {})
+    final: Result = next((result["details"] for task, result in fits if task.split.is_final), {})
     if "tune" in final and model.tune is not None:
         caption = (
             f"The saved model's candidates, best first, on {model.tune.folds} inner folds. Each "
@@ -48,7 +48,7 @@ def stage_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Exhibit]:
 def _kept(view: OutcomeView, fits: Fits) -> Table:
     labels = {question.name: question.label for question in view.cohort.questions}
     counts = Counter(name for _, result in fits for name in result["questions"])
-    saved = next((result["questions"] for task, result in fits if task.split.is_final), [])
+    saved: list[str] = next((result["questions"] for task, result in fits if task.split.is_final), [])
     rows = [
         (labels[name], f"{count} of {len(fits)}", "yes" if name in saved else "no")
         for name, count in counts.most_common()

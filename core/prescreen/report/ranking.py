@@ -45,7 +45,7 @@ def ranking_section(view: OutcomeView) -> Iterator[Exhibit]:
                 _difference(view, *pair, split) for pair in combinations(view.ranked(split), 2)
             ),
             "The first model less the second, on the same people. A model is called better only if "
-            "the AUC's interval excludes nought. Intervals are not widened for the number of pairs.",
+            "the AUC's interval excludes nought. Intervals are not widened for many pairs.",
             shown=len(view.ranked(split)) - 1,
         )
 

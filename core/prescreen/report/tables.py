@@ -26,7 +26,7 @@ def shown_columns(table: Table) -> list[Shown]:
     """Columns `X`, `X low` and `X high` become one."""
     frame = table.frame.head(table.shown)
     columns = {str(name): frame.iloc[:, place].tolist() for place, name in enumerate(frame.columns)}
-    found = []
+    found: list[Shown] = []
     for name, values in columns.items():
         base, _, end = name.rpartition(" ")
         if end in ("low", "high") and {base, f"{base} low", f"{base} high"} <= set(columns):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from prescreen.cohort.build import StudyData
 from prescreen.cohort.cohort import Cohort
-from prescreen.errors import DataError, Problems, listing
+from prescreen.errors import DataError, Problems
 from prescreen.pipeline.rows import Rows
 from prescreen.registry import Registry
 from prescreen.runner.protocols import rows_of
@@ -28,7 +28,7 @@ def resolved(
         names = loaded.source.sheet.match([pattern])
         if not set(names) & set(cohort.predictors):
             raise DataError(
-                f"{pattern!r} names no predictor: {listing(names[:1])} is {loaded.roles[names[0]]}.",
+                f"{pattern!r} is no predictor: its role is {loaded.roles[names[0]]!r}.",
                 "Remove it, or change its role under `columns`.",
             )
         wanted += names
