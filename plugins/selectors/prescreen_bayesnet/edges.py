@@ -1,0 +1,24 @@
+"""An edge of the final network, with the evidence for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from math import nan
+
+KEPT, CYCLE, PRUNED = "kept", "dropped: closes a cycle", "dropped: fails the test"
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: int
+    target: int
+    strength: float
+    direction: float
+    """Of the networks with this edge, the share in which it points this way."""
+    fate: str = KEPT
+    statistic: float = nan
+    df: float = nan
+    p_value: float = nan
+
+    def reversed(self) -> Edge:
+        return replace(self, source=self.target, target=self.source, direction=1 - self.direction)

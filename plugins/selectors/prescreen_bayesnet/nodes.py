@@ -1,0 +1,101 @@
+"""The paper's preparation: the training rows as a table of a few discrete answers per question."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import prescreen
+
+NO_ANSWER = "(no answer)"
+OTHER = "(other answers)"
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """The network's nodes, known by their place: the questions, and last the outcome."""
+
+    names: list[str]
+    """Of the questions."""
+    states: list[list[str]]
+    """Each node's answers, in words."""
+    codes: Array
+    """Rows by nodes: places in `states`."""
+    people: Array
+    left_out: dict[str, int]
+
+    @property
+    def outcome(self) -> int:
+        return len(self.names)
+
+
+def nodes_of(rows: prescreen.Rows, max_missing: float, max_values: int) -> Nodes:
+    # Noisy copies from `harden` are no further evidence, and would inflate every test.
+    real = np.flatnonzero(rows.real)
+    gaps = np.isnan(rows.codes)[real]
+    filled = np.flatnonzero(gaps.mean(axis=0) <= max_missing)
+    kept = real[gaps[:, filled].sum(axis=1) / max(len(filled), 1) <= max_missing]
+    names, states, columns = [], [], []
+    for place in filled:
+        if found := discrete(rows.questions[place], rows.codes[kept, place], max_values):
+            names.append(rows.questions[place].name)
+            columns.append(found[0])
+            states.append(found[1])
+    left_out = {
+        "unfilled": len(rows.questions) - len(filled),
+        "constant": len(filled) - len(names),
+        "rows": len(real) - len(kept),
+    }
+    codes = np.array([*columns, rows.truth[kept]], dtype=np.uint8).T
+    return Nodes(names, [*states, ["no", "yes"]], codes, rows.people[kept], left_out)
+
+
+def discrete(
+    question: prescreen.Question, codes: Array, max_values: int
+) -> tuple[Array, list[str]] | None:
+    """Each row's state and the states' words, or None if all who answered agree."""
+    given = ~np.isnan(codes)
+    values, places = np.unique(codes[given], return_inverse=True)
+    if len(values) < 2:
+        return None
+    words = _words(question, values)
+    groups = np.arange(len(values))
+    if len(values) > max_values:
+        counts = np.bincount(places)
+        is_ordered = question.type != "category"
+        groups, words = (
+            _quartiles(counts, words) if is_ordered else _commonest(counts, words, max_values)
+        )
+    states = np.full(len(codes), len(words), np.uint8)
+    states[given] = groups[places]
+    return states, words if given.all() else [*words, NO_ANSWER]
+
+
+def _words(question: prescreen.Question, values: Array) -> list[str]:
+    if question.is_number:
+        return [f"{value:.10g}" for value in values]
+    return [question.levels[int(value)] for value in values]
+
+
+def _quartiles(counts: Array, words: list[str]) -> tuple[Array, list[str]]:
+    """Ties can merge quartiles, but the largest value alone never swallows them all."""
+    last = len(counts) - 1
+    tops = np.searchsorted(counts.cumsum(), counts.sum() * np.array([0.25, 0.5, 0.75]))
+    tops = np.unique(np.minimum(tops, last - 1))
+    ranges = [(words[below + 1], words[top]) for below, top in pairwise([-1, *tops, last])]
+    named = [low if low == high else f"{low} to {high}" for low, high in ranges]
+    return np.searchsorted(tops, np.arange(len(counts))), named
+
+
+def _commonest(counts: Array, words: list[str], most: int) -> tuple[Array, list[str]]:
+    """Categories have no quartiles, so the rarest are pooled."""
+    kept = np.sort(np.argsort(-counts, kind="stable")[: most - 1])
+    groups = np.full(len(counts), len(kept))
+    groups[kept] = np.arange(len(kept))
+    return groups, [*(words[place] for place in kept), OTHER]
