@@ -1,0 +1,101 @@
+"""Penalised logistic regression, with a curve for each number or graded question."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+
+from prescreen_auto.basis import Basis, bins_of
+from prescreen_auto.folds import Floats, Folds, Index
+
+PENALTIES = 1000 / 2.5 ** np.arange(11)
+
+
+@dataclass
+class Additive:
+    """Log-odds as an intercept plus each column's effect, looked up by bin."""
+
+    intercept: float
+    edges: Floats
+    """Of every column in turn. Each column's last edge is infinite."""
+    effects: Floats
+    penalty: float
+
+    def __str__(self) -> str:
+        return f"penalty {self.penalty:.3g}"
+
+    def log_odds(self, prepared: NDArray[Any], threads: int) -> Floats:
+        total, start = np.full(len(prepared), self.intercept), 0
+        for column, end in enumerate(np.flatnonzero(np.isinf(self.edges)) + 1):
+            bins = bins_of(prepared[:, column], self.edges[start:end])
+            total += self.effects[start + column + bins]
+            start = end
+        return total
+
+
+def fit_additive(folds: Folds) -> tuple[Additive, Floats]:
+    """The member fitted on all rows, and its log-odds for the validation rows."""
+    basis = Basis.of(folds.rows)
+    (penalty, start), scores = folds.best(_path(folds, basis), patience=1)
+    intercept, effects = _Ridge(folds, None, basis, start).solve(penalty)
+    return Additive(intercept, np.concatenate(basis.edges), effects, penalty), scores
+
+
+def _path(folds: Folds, basis: Basis) -> Iterator[tuple[tuple[float, Floats], Floats]]:
+    ridges = [_Ridge(folds, train, basis) for train, _ in folds.splits]
+    held = [basis.dummies(folds.rows.prepared[places]) for _, places in folds.splits]
+    for penalty in PENALTIES.tolist():
+        fits = [ridge.solve(penalty) for ridge in ridges]
+        scores = [base + rows @ effects for rows, (base, effects) in zip(held, fits, strict=True)]
+        yield (penalty, np.mean([r.point for r in ridges], axis=0)), np.concatenate(scores)
+
+
+class _Ridge:
+    """One training set's fit. Each penalty starts from the last one's solution."""
+
+    def __init__(
+        self, folds: Folds, places: Index | None, basis: Basis, start: Floats | None = None
+    ) -> None:
+        prepared, self.truth, weights = folds.rows.balance(places)
+        self.weights = np.ones(len(self.truth)) if weights is None else weights
+        self.dummies, self.shapes = basis.dummies(prepared), basis.shapes
+        # Transposing a sparse array takes longer than multiplying by a small one.
+        self.backward = self.shapes.T, self.dummies.T
+        shares = self.weights @ self.dummies / self.weights.sum()
+        self.means = shares @ self.shapes
+        share = np.average(self.truth, weights=self.weights)
+        variances = shares @ self.shapes.power(2) - self.means**2
+        self.curvature = self.weights.sum() * share * (1 - share) * np.r_[1, variances.clip(0)]
+        self.point = np.r_[logit(share), np.zeros(len(self.means))] if start is None else start
+
+    def solve(self, penalty: float) -> tuple[float, Floats]:
+        """The intercept and each bin's effect."""
+        # Centred and scaled like this, the search takes a fraction of the steps.
+        scale = (self.curvature + penalty) ** -0.5
+
+        def scaled(point: Floats) -> tuple[float, Floats]:
+            loss, slopes = self._objective(point * scale, penalty)
+            return loss, slopes * scale
+
+        options = {"maxiter": 100, "gtol": 0.03}
+        found = minimize(scaled, self.point / scale, jac=True, method="L-BFGS-B", options=options)
+        self.point = found.x * scale
+        return self._effects(self.point)
+
+    def _effects(self, point: Floats) -> tuple[float, Floats]:
+        return float(point[0] - self.means @ point[1:]), self.shapes @ point[1:]
+
+    def _objective(self, point: Floats, penalty: float) -> tuple[float, Floats]:
+        intercept, effects = self._effects(point)
+        odds, coefficients = intercept + self.dummies @ effects, point[1:]
+        loss = self.weights @ (np.logaddexp(0, odds) - self.truth * odds)
+        errors = self.weights * (expit(odds) - self.truth)
+        slopes = self.backward[0] @ (self.backward[1] @ errors) - errors.sum() * self.means
+        loss += penalty * coefficients @ coefficients / 2
+        return loss, np.concatenate([[errors.sum()], slopes + penalty * coefficients])

@@ -1,0 +1,88 @@
+"""Cuts each column into bins, and says which effects of those bins are likely."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+import prescreen
+from prescreen_auto.folds import Floats, Index
+
+BINS = 48
+# The spread of each kind of effect before any data, against that of one answer to a category.
+TREND = 0.5
+BEND = 0.5
+
+
+def bins_of(values: NDArray[Any], edges: Floats) -> Index:
+    """The last bin is for no answer: NaN sorts after the last edge, which is infinite."""
+    return np.searchsorted(edges, values)
+
+
+@dataclass(frozen=True)
+class Basis:
+    """`shapes` turns coefficients, all penalised alike, into an effect for each bin."""
+
+    edges: list[Floats]
+    commonest: list[int]
+    shapes: Any
+
+    @classmethod
+    def of(cls, rows: prescreen.Rows) -> Basis:
+        questions = {question.name: question for question in rows.questions}
+        blank = dict(zip(rows.names, np.isnan(rows.codes).any(axis=0), strict=True))
+        edges, commonest, shapes = [], [], []
+        for values, feature in zip(rows.prepared.T, rows.features, strict=True):
+            kind = "category" if feature.answer else questions[feature.question].type
+            edges.append(_edges(values, kind))
+            bins = bins_of(values, edges[-1])
+            counts = np.bincount(bins, minlength=len(edges[-1]) + 1)
+            commonest.append(int(counts.argmax()))
+            # `own_answer` ranks no answer last, where it is not part of the order.
+            apart = kind == "ordinal" and rows.preparation.impute == "own_answer"
+            ordered = len(counts) - 1 - int(apart and blank[feature.question])
+            shape = _shape(values, bins, counts, 0 if kind == "category" else ordered)
+            shapes.append(sparse.coo_array(shape - shape[commonest[-1]]))
+        return cls(edges, commonest, sparse.block_diag(shapes, format="csr"))
+
+    def dummies(self, prepared: NDArray[Any]) -> Any:
+        """A column for each bin. The commonest has no effect and is left empty, to save time."""
+        places, bins, start = [], [], 0
+        for values, edges, commonest in zip(prepared.T, self.edges, self.commonest, strict=True):
+            found = bins_of(values, edges)
+            places.append(np.flatnonzero(found != commonest).astype(np.int32))
+            bins.append((found[places[-1]] + start).astype(np.int32))
+            start += len(edges) + 1
+        where = np.concatenate(places), np.concatenate(bins)
+        return sparse.csr_array((np.ones(len(where[0])), where), shape=(len(prepared), start))
+
+
+def _edges(values: NDArray[Any], kind: str) -> Floats:
+    known = values[~np.isnan(values)].astype(float)
+    distinct = np.unique(known)
+    edges = (distinct[:-1] + distinct[1:]) / 2
+    if kind == "number" and len(distinct) > BINS:
+        # On both sides of a quantile's value, if many share it, as with the filled-in median.
+        cuts = np.searchsorted(distinct, np.quantile(known, np.arange(1, BINS) / BINS))
+        shared = cuts[1:][np.diff(cuts) == 0]
+        edges = edges[np.unique(np.clip(np.r_[cuts, shared - 1], 0, len(edges) - 1))]
+    return np.r_[edges, np.inf]
+
+
+def _shape(values: NDArray[Any], bins: Index, counts: Index, ordered: int) -> Floats:
+    """The first `ordered` bins share a trend and bend smoothly; the others stand alone."""
+    ordered = ordered if ordered > 2 else 0
+    alone = np.eye(len(counts))[:, ordered + np.flatnonzero(counts[ordered:])]
+    if not ordered:
+        return alone
+    shares = counts[:ordered] / counts[:ordered].sum()
+    means = np.bincount(bins, values, len(counts))[:ordered] / np.maximum(counts[:ordered], 1)
+    centred = means - shares @ means
+    trend = np.clip(centred / (np.sqrt(shares @ centred**2) or 1), -4, 4)
+    steps = np.tri(ordered, ordered - 1, -1) * np.sqrt(shares[:-1] + shares[1:])
+    smooth = np.column_stack([TREND * trend, BEND * (steps - shares @ steps)])
+    return np.hstack([np.pad(smooth, ((0, len(counts) - ordered), (0, 0))), alone])

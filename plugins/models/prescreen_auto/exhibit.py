@@ -1,0 +1,22 @@
+"""The report's table of members and their weights."""
+
+from __future__ import annotations
+
+import pandas as pd
+
+import prescreen
+
+
+def members_table(results: prescreen.Results) -> list[prescreen.Exhibit]:
+    if "members" not in results.final:
+        return []
+    table = pd.DataFrame(results.final["members"]).set_index("member")
+    caption = (
+        "The saved model's risk is a weighted mean of its members' log-odds, then calibrated. "
+        "Sizes and weights were learned on inner splits of the training rows."
+    )
+    if folds := [member for fold in results.folds for member in fold.get("members", ())]:
+        weights = pd.DataFrame(folds).groupby("member")["weight"]
+        table = table.join(weights.agg(**{"lowest fold": "min", "highest fold": "max"}))
+    table = table.reset_index().rename(columns=str.capitalize)
+    return [prescreen.Table("Members of the ensemble", table, caption, digits=2)]

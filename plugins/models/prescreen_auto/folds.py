@@ -1,0 +1,66 @@
+"""The inner splits on which members are sized and weighed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+import prescreen
+
+T = TypeVar("T")
+Floats = NDArray[np.float64]
+Index = NDArray[np.intp]
+
+FOLDS = 5
+# With this many of the rarer class validated, another fold would cost time and change nothing.
+ENOUGH = 1000
+
+
+@dataclass(frozen=True)
+class Folds:
+    """Training and validation places among `rows`."""
+
+    rows: prescreen.Rows
+    splits: list[tuple[Index, Index]]
+    truth: NDArray[np.int8]
+    """Of the validation rows, fold after fold."""
+
+    @classmethod
+    def of(cls, rows: prescreen.Rows) -> Folds:
+        splits = [(a, b) for a, b in rows.inner_splits(FOLDS) if len(b) and _varies(rows.truth[a])]
+        splits = splits[: int(np.ceil(FOLDS * ENOUGH / max(1, rarer(rows))))]
+        held = np.concatenate([np.empty(0, np.intp), *(held for _, held in splits)])
+        return cls(rows, splits, rows.truth[held])
+
+    def loss(self, scores: Floats) -> float:
+        """Log loss at the best intercept, since balancing shifts every score."""
+        share = (self.truth.sum() + 0.5) / (len(self.truth) + 1)
+        scores = scores - scores.mean() + logit(share)
+        for _ in range(5):
+            risk = expit(scores)
+            scores -= np.clip((risk.mean() - share) / (np.mean(risk * (1 - risk)) + 1e-9), -1, 1)
+        return float(np.mean(np.logaddexp(0, scores) - self.truth * scores))
+
+    def best(self, path: Iterable[tuple[T, Floats]], patience: int) -> tuple[T, Floats]:
+        """Follow ever more flexible settings, with their scores, until the loss stops falling."""
+        lowest, waited = np.inf, 0
+        for step in path:
+            if (loss := self.loss(step[1])) < lowest:
+                best, lowest, waited = step, loss, 0
+            elif (waited := waited + 1) >= patience:
+                break
+        return best
+
+
+def rarer(rows: prescreen.Rows) -> int:
+    """People in the rarer class, which is what limits how much can be learned."""
+    return min(len(np.unique(rows.people[rows.truth == value])) for value in (0, 1))
+
+
+def _varies(truth: NDArray[Any]) -> bool:
+    return bool(len(truth) and truth.min() < truth.max())

@@ -1,0 +1,56 @@
+"""The component: its options, and what it adds to the report."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import Field
+
+import prescreen
+
+
+class Auto(prescreen.Model):
+    """A calibrated blend of penalised logistic regression, boosted trees and a forest.
+
+    It adapts to the cohort's size and needs no tuning.
+    """
+
+    name = "auto"
+    # One column a question keeps a large survey small; the logistic member makes its own dummies.
+    prepare = {"encode": "ordinal", "scale": "none"}
+    space = {
+        "leaves": {"low": 2, "high": 32, "log": True},
+        "question_share": {"low": 0.1, "high": 0.8},
+    }
+    trusted_types = (
+        "prescreen_auto.additive.Additive",
+        "prescreen_auto.ensemble.Ensemble",
+        "prescreen_auto.trees.Trees",
+    )
+
+    leaves: int | None = Field(
+        None,
+        ge=2,
+        le=1024,
+        description="Leaves of a boosted tree; by default, more for more cases.",
+    )
+    question_share: float | None = Field(
+        None,
+        gt=0,
+        le=1,
+        description="Share of the questions that a tree sees; by default, less for more questions.",
+    )
+
+    def build(self, context: prescreen.Context) -> Any:
+        from prescreen_auto.ensemble import Ensemble
+
+        return Ensemble(**self.model_dump(), seed=context.seed, threads=context.threads)
+
+    def details(self, estimator: Any, rows: prescreen.Rows) -> Mapping[str, Any]:
+        return {"members": estimator.summary()}
+
+    def exhibits(self, results: prescreen.Results) -> Sequence[prescreen.Exhibit]:
+        from prescreen_auto.exhibit import members_table
+
+        return members_table(results)
