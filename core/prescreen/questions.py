@@ -27,6 +27,11 @@ class Question:
     def is_number(self) -> bool:
         return self.type == "number"
 
+    @property
+    def domain(self) -> str:
+        """Where it counts once only: the last of its domains, so a spec's outranks a dataset's."""
+        return self.domains[-1] if self.domains else "other"
+
 
 def fold_text(text: object) -> str:
     """The form in which names and answers are compared: no case, no stray spaces."""

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.pipeline.calibrate import Line, risks_of
+from prescreen.pipeline.em import Normal
 from prescreen.pipeline.estimator import gives_margins, scores_of
 from prescreen.pipeline.prepare import Encoder, Feature, Preparer
 from prescreen.pipeline.rows import Rows
@@ -37,6 +38,10 @@ class Fitted:
         codes = rows.codes_of(self.names) if isinstance(rows, Rows) else rows
         return self.risk_of_prepared(self.preparer.transform(codes))
 
+    def scores(self, codes: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The estimator's own probabilities, or else its margins, before any calibration."""
+        return scores_of(self.estimator, self.preparer.transform(codes))
+
     def risk_of_prepared(self, prepared: NDArray[Any]) -> NDArray[np.float64]:
         scores = scores_of(self.estimator, prepared)
         return np.asarray(risks_of(scores, gives_margins(self.estimator), self.calibration), float)
@@ -51,6 +56,7 @@ class Fitted:
             "questions": [asdict(question) for question in self.questions],
             "encoders": encoders,
             "dtype": self.preparer.dtype,
+            "normal": self.preparer.normal and vars(self.preparer.normal),
             "estimator": self.estimator,
             "calibration": self.calibration,
             "threshold": self.threshold,
@@ -61,9 +67,10 @@ class Fitted:
             Encoder(**saved | {"features": tuple(Feature(*f) for f in saved["features"])})
             for saved in state["encoders"]
         )
+        normal = Normal(**state["normal"]) if state.get("normal") else None
         vars(self).update(
             {name: state[name] for name in ("estimator", "calibration", "threshold")},
             questions=tuple(Question(**question) for question in state["questions"]),
-            preparer=Preparer(encoders, state["dtype"]),
+            preparer=Preparer(encoders, state["dtype"], normal),
             details={},
         )

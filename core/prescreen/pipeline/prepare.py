@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from prescreen.pipeline.em import Normal
 from prescreen.questions import Question
 from prescreen.spec.stages import Prepare
 
@@ -75,22 +76,36 @@ class Preparer:
 
     encoders: tuple[Encoder, ...]
     dtype: str = "float64"
+    normal: Normal | None = None
+    """Under `impute: em`. A missing answer's columns then depend on the other questions."""
 
     @classmethod
     def learn(cls, questions: Sequence[Question], codes: Values, options: Prepare) -> Preparer:
         encoders = tuple(_learn(q, codes[:, i], options) for i, q in enumerate(questions))
         cells = len(codes) * sum(len(encoder.features) for encoder in encoders)
-        return cls(encoders, "float32" if cells > _MANY_CELLS else "float64")
+        plain = cls(encoders, "float32" if cells > _MANY_CELLS else "float64")
+        if options.impute != "em" or not cells:
+            return plain
+        return replace(plain, normal=Normal.learn(plain._encoded(codes, gaps=True)))
 
     @property
     def features(self) -> list[Feature]:
         return [feature for encoder in self.encoders for feature in encoder.features]
 
     def transform(self, codes: Values) -> NDArray[Any]:
+        table = self._encoded(codes, gaps=self.normal is not None)
+        if self.normal is not None:
+            self.normal.fill(table)
+        return table
+
+    def _encoded(self, codes: Values, *, gaps: bool) -> NDArray[Any]:
+        """With `gaps`, every column of a question that got no answer is NaN."""
         out, start = np.empty((len(self.features), len(codes)), dtype=self.dtype), 0
         for place, encoder in enumerate(self.encoders):
             if width := len(encoder.features):
                 encoder.write(codes[:, place], out[start : start + width])
+                if gaps:
+                    out[start : start + width, np.isnan(encoder.ranks(codes[:, place]))] = np.nan
                 start += width
         return out.T
 
@@ -126,7 +141,7 @@ def _learn_levels(name: str, levels: Sequence[str], codes: Values, options: Prep
     if any_blank and (options.impute == "own_answer" or (one_hot and options.impute == "none")):
         slots[np.isnan(slots)] = len(answers)
         answers.append(NO_ANSWER)
-    elif one_hot:
+    elif one_hot and options.impute != "em":
         slots[np.isnan(slots)] = counts[seen].argmax()
     if not one_hot:
         ranks = Encoder((), slots=slots).ranks(codes)
@@ -163,4 +178,4 @@ def _fill(known: Values, how: str) -> float:
     if how == "most_frequent":
         values, counts = np.unique(known, return_counts=True)
         return float(values[counts.argmax()])
-    return float(known.mean() if how == "mean" else np.median(known))
+    return float(known.mean() if how in ("mean", "em") else np.median(known))

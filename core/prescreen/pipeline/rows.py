@@ -137,6 +137,14 @@ class Rows:
         codes = np.array([_coded(q, answers[q.name]) for q in self.questions]).T
         return replace(self, codes=codes, key=key_of(self.key, codes))
 
+    def with_columns(self, questions: Sequence[Question], codes: NDArray[Any]) -> Rows:
+        """The same people with other questions, such as models' scores for a stack to learn from."""
+        codes = np.array(codes, dtype=float, order="F")
+        key = key_of(self.key, [(q.name, q.domains) for q in questions], codes.T)
+        return replace(
+            self, questions=tuple(questions), codes=codes, key=key, learned_from=None, peek=None
+        )
+
     def with_copies(self, copies: Sequence[Rows]) -> Rows:
         """These rows, and below them copies that stay with their person in every split."""
         every = [self, *copies]

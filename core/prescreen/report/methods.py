@@ -17,6 +17,7 @@ _IMPUTE = {
     "mean": "mean imputation (categories: the commonest answer)",
     "median": "median imputation (categories: the commonest answer)",
     "most_frequent": "imputation of the commonest answer",
+    "em": "imputation by expectation maximisation under a regularised multivariate normal",
     "none": "missing answers left to the model",
 }
 _SCALE = {"standard": "standardised numbers", "minmax": "min-max scaling", "none": "no scaling"}

@@ -25,7 +25,7 @@ class Prepare(Options):
     """How answers become numbers. All of it is learned on training rows."""
 
     max_missing: Rate = Field(1.0, description="Drop questions with a larger missing share.")
-    impute: Literal["own_answer", "mean", "median", "most_frequent", "none"] = Field(
+    impute: Literal["own_answer", "mean", "median", "most_frequent", "em", "none"] = Field(
         "own_answer", description="`own_answer` keeps missing as an answer of its own."
     )
     encode: Literal["one_hot", "ordinal"] = "one_hot"
