@@ -70,6 +70,7 @@ def run(
     plan = plan_study(spec, data, plugins, overrides)
 
     from joblib import cpu_count
+    from threadpoolctl import threadpool_limits
 
     from prescreen.results.folder import claimed, publish
     from prescreen.results.run import load_run
@@ -81,7 +82,9 @@ def run(
         planned = time.perf_counter()
         results = execute(plan, work, jobs or cpu_count(), show=progress)
         timings = {"plan": planned - started, "fit": time.perf_counter() - planned}
-        publish(folder, run_files(plan, results, timings))
+        # The intervals' products are small: more threads only wait for each other.
+        with threadpool_limits(1):
+            publish(folder, run_files(plan, results, timings))
         prune(plan, work)
     return load_run(folder, plugins=plugins)
 

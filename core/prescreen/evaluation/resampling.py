@@ -16,7 +16,7 @@ _CELLS, FEWEST, MOST = 20_000_000, 200, 1000
 
 
 def replicates_for(rows: int, most: int = MOST) -> int:
-    return int(np.clip(_CELLS // rows, FEWEST, most))
+    return int(np.clip(_CELLS // rows // 100 * 100, FEWEST, most))
 
 
 @dataclass(frozen=True)

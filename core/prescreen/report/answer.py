@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from prescreen.evaluation.held import Line
 from prescreen.report.view import ENOUGH, SPLITS, OutcomeView
 from prescreen.report.words import joined, number, percent, with_interval
-from prescreen.runner.task import CLEAN, HONEST
 from prescreen.splits import people_by_class
 
 _FEW_PEOPLE = 100
@@ -75,19 +74,28 @@ def _cautions(view: OutcomeView) -> Iterator[str]:
         yield f"With {cases:,} cases and {others:,} non-cases, read every figure as rough."
     if view.plan.findings.allowed:
         yield "The guard was overridden with columns.allow, so these figures may be flattered."
-    told: set[str] = set()
-    for model in view.order:
-        for line in view.lines:
-            own = line._replace(protocol=HONEST) == Line(
-                view.name, model, view.splits[0], HONEST, CLEAN
+    yield from _flattery(view)
+
+
+def _flattery(view: OutcomeView) -> Iterator[str]:
+    """What each shortcut would have claimed for the model that it flatters most."""
+    split, claims = view.splits[0], []
+    for shortcut in view.plan.study.shortcuts:
+        lines = (Line(view.name, model, split, shortcut.use) for model in view.ranked(split))
+        found = [
+            (view.evaluation[n]["auc"].value, view.estimates(n.model, split)["auc"].value, n.model)
+            for n in lines
+            if n in view.evaluation.held
+        ]
+        if found:
+            leaky, honest, model = max(found, key=lambda claim: claim[0] - claim[1])
+            claims.append(
+                f"{shortcut.use} would have claimed {number(leaky, 2)} for {model} "
+                f"(honestly {number(honest, 2)})"
             )
-            if own and line.protocol not in (HONEST, *told) and model in view.ranked(line.split):
-                told.add(line.protocol)
-                leaky, honest = (
-                    view.evaluation[line]["auc"],
-                    view.estimates(model, line.split)["auc"],
-                )
-                yield (
-                    f"The leaky shortcut {line.protocol} would have claimed {number(leaky.value, 2)} "
-                    f"for {model}, against an honest {number(honest.value, 2)}."
-                )
+    if claims:
+        yield (
+            f"Of the leaky shortcuts, {joined(claims)}."
+            if claims[1:]
+            else f"The leaky shortcut {claims[0]}."
+        )

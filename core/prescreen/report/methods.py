@@ -66,7 +66,8 @@ def _data(view: StudyView) -> Iterator[str]:
         external = f"; externally {_size(cohort.external)}" if cohort.external else ""
         dropped = sum(cohort.sample.dropped.values())
         left_out = f", after {dropped:,} records were excluded" if dropped else ""
-        yield f"The outcome {name} was {cohort.definition} ({_size(cohort.sample)}{left_out}{external})."
+        size = f"{_size(cohort.sample)}{left_out}{external}"
+        yield f"The outcome {name} was {cohort.definition} ({size})."
     yield "No outcome, and no declared item of one, was a predictor."
     if view.plan.findings.allowed:
         yield "An automatic check for leakage was overridden: " + " ".join(
@@ -76,21 +77,28 @@ def _data(view: StudyView) -> Iterator[str]:
 
 def _models(view: StudyView) -> Iterator[str]:
     study = view.plan.study
-    whole = (
-        ", and each person's records stayed together"
-        if "id" in view.plan.data.source.sheet.roles
-        else ""
-    )
-    yield f"Models were assessed by {validation_words(study.validation)}; all shared the splits{whole}."
+    yield f"Models were assessed by {validation_words(study.validation)}, on shared splits."
+    if "id" in view.plan.data.source.sheet.roles:
+        yield "Each person's records stayed on one side of every split."
+    steps = {model.name: list(_stages(model, _calibrated(view, model))) for model in study.models}
+    first = next(iter(steps.values()))
+    common = [step for step in first if all(step in own for own in steps.values())]
+    yield f"We fitted {joined(map(_named, study.models), 20)}."
+    if common:
+        yield f"We used {joined(common)}."
     alike: dict[str, list[str]] = {}
-    for model in study.models:
-        fits = [result for outcome in view.outcomes for _, result in outcome.fits(model.name)]
-        stages = joined(_stages(model, any(result["calibration"] for result in fits)))
-        named = model.name if model.family == model.use else f"{model.name} ({model.use})"
-        alike.setdefault(stages, []).append(named)
-    for stages, names in alike.items():
-        yield f"For {joined(names, 12)} we used {stages}."
+    for name, own in steps.items():
+        alike.setdefault(joined(step for step in own if step not in common), []).append(name)
+    yield from (f"For {joined(names, 12)} we used {own}." for own, names in alike.items() if own)
     yield "Every such step was learned within the training data of each split."
+
+
+def _named(model: ModelSpec) -> str:
+    return model.name if model.family == model.use else f"{model.name} ({model.use})"
+
+
+def _calibrated(view: StudyView, model: ModelSpec) -> bool:
+    return any(result["calibration"] for o in view.outcomes for _, result in o.fits(model.name))
 
 
 def _prepared(prepare: Prepare) -> Iterator[str]:
@@ -131,7 +139,7 @@ def _statistics(view: StudyView) -> Iterator[str]:
     yield (
         "We report discrimination, calibration, net benefit, and the share of interviews saved "
         f"(1 − prevalence / PPV) at {percent(study.screening.sensitivity)} sensitivity. 95% "
-        f"intervals and paired differences come from about {round(replicates_for(len(sample)), -1):,} "
+        f"intervals and paired differences come from {replicates_for(len(sample)):,} "
         "bootstrap resamples of people."
     )
     if study.validation.folds or study.validation.by:
@@ -143,7 +151,7 @@ def _statistics(view: StudyView) -> Iterator[str]:
         how = "the Rao-Wu bootstrap, with strata of one cluster merged"
         if design.replicates is not None:
             how = f"{design.replicates.shape[1]} replicate weights (multiplier {design.scale:.3g})"
-        yield f"Models were fitted without weights; survey-weighted metrics take intervals from {how}."
+        yield f"Fitting was unweighted; survey-weighted metrics take intervals from {how}."
     if study.noise:
         yield f"Robustness was tested under simulated {joined(n.title for n in study.noise)} noise."
     if study.shortcuts:

@@ -51,7 +51,9 @@ def shortcuts_section(view: OutcomeView) -> Iterator[Exhibit]:
     for protocol in table["Shortcut"].unique():
         yield Note(protocol, LEAKS[protocol])
     caption = "Leaky figures are wrong on purpose. Never report them as a model's performance."
-    yield Table("Honest and leaky figures", table, caption, shown=20)
+    clean = int((table["Condition"] == CLEAN).sum())
+    table = table.drop(columns="Condition") if clean == len(table) else table
+    yield Table("Honest and leaky figures", table, caption, shown=max(clean, 8))
     yield Figure(
         "What each shortcut would have claimed",
         partial(draw_intervals, rows=list(series["honest"]), series=series, label="AUC"),

@@ -21,7 +21,7 @@ _ITEMS = (
     ("10", "Sample size", PART, "The cohort gives the counts. Add why they suffice."),
     ("11", "Missing data", RUN, "See the columns, the rows dropped and the methods."),
     ("12a–c", "Splits, predictors and model building", RUN, "See the methods and study.yaml."),
-    ("12d", "Differences between sites: method", AUTHOR, "Validate with `by`, or say why not."),
+    ("12d", "Differences between sites: method", AUTHOR, "Set validation.by, or say why not."),
     ("12e", "Measures of performance", RUN, "See the methods."),
     ("12f", "Model updating: method", RUN, "No model was updated on evaluation data."),
     ("12g", "How predictions were made", RUN, "By the fitted pipelines; see models/."),

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 import prescreen
 
-DRAWN = 15
+DRAWN = 12
 
 
 def log_odds(weights: NDArray[np.float64], rows: prescreen.Rows) -> pd.DataFrame:

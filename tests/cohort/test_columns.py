@@ -1,0 +1,102 @@
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import CASE, cohort_of, data_of, survey
+from prescreen import Data, DataError, Entry
+
+
+def column(cells, entry=None, **rules):
+    frame = survey(len(cells) * 20).assign(c=cells * 20)
+    spec = {**CASE, "columns": {key: {"c": value} for key, value in rules.items()}}
+    return data_of(spec, Data(frame, {"c": entry} if entry else {})).source.sheet["c"]
+
+
+def test_case_spaces_and_full_stops_do_not_make_new_answers():
+    found = column(["Never", "Never", " never ", "NEVER.", "None", "NA", ""])
+    assert found.levels == ("NA", "Never", "None")
+    np.testing.assert_equal(found.values[:7], [1, 1, 1, 1, 2, 0, np.nan])
+
+
+def test_a_stray_word_among_numbers_is_missing_and_reported():
+    found = column([*map(str, range(15)), "NA", "twelve"])
+    assert found.type == "number"
+    assert np.isnan(found.values[15:17]).all()
+    assert "20 cells with words ('twelve')" in found.notes[0]
+
+
+def test_the_open_end_of_a_short_scale_is_an_answer():
+    assert column(["18", "19", "20 and more"]).levels == ("18", "19", "20 and more")
+
+
+def test_missing_takes_codes_or_labels():
+    entry = Entry(answers={1: "Yes", 2: "No", 7: "Refused", 9: "Don't know"})
+    assert column([1, 2, 7, 9], entry, missing=[7, "don't know"]).levels == ("Yes", "No")
+
+
+def test_values_outside_the_valid_range_are_missing_and_counted():
+    found = column([20, 30, -5, 999], valid=[15, 100])
+    np.testing.assert_equal(found.values[:4], [20, 30, np.nan, np.nan])
+    assert "40 values outside 15 to 100" in found.notes[0]
+
+
+def test_recode_order_and_types():
+    recoded = column(["m", "Male", "f", "?", "x"], recode={"m": "Male", "?": None, "*": "Other"})
+    np.testing.assert_equal(recoded.values[:5], [0, 0, 1, np.nan, 1])
+    ordered = column(["high", "low", "mid"], order=["low", "mid", "high"])
+    assert (ordered.type, ordered.levels) == ("ordinal", ("low", "mid", "high"))
+    assert column([3, 1, 10], types="category").levels == ("1", "3", "10")
+    with pytest.raises(DataError, match="leaves out 'mid'"):
+        column(["high", "low", "mid"], order=["low", "high"])
+
+
+def test_what_cannot_predict_is_set_aside():
+    frame = survey().assign(
+        n=range(1, 301),
+        same="a",
+        blank=np.nan,
+        story=[f"told in {n} words" for n in range(300)],
+        when=pd.date_range("2021-01-01", periods=300),
+    )
+    roles = data_of(CASE, frame).roles
+    found = [roles[name] for name in ("n", "same", "blank", "story", "when", "x")]
+    assert found == ["row number", "constant", "empty", "free text", "date", "predictor"]
+
+
+def test_an_id_keeps_its_zeros():
+    frame = survey(4).assign(case=[0, 1, 0, 1], who=["007", "7", "007", None])
+    assert cohort_of({**CASE, "columns": {"id": "who"}}, frame).sample.people.tolist() == [
+        0,
+        1,
+        0,
+        2,
+    ]
+
+
+def test_lists_add_to_the_datasets_and_restore_brings_back():
+    data = Data(survey(), columns={"exclude": ["noise", "colour", "absent"]})
+    columns = {"exclude": "domain:d", "restore": "col*", "domains": {"d": ["X"]}}
+    assert cohort_of({**CASE, "columns": columns}, data).predictors == ("colour",)
+
+
+def test_where_keeps_rows_and_counts_the_others():
+    frame = survey().assign(when=pd.date_range("2021-01-01 09:00", periods=300))
+    where = {"x": {"min": -1}, "colour": ["RED", "blue"], "when": {"max": date(2021, 8, 31)}}
+    sample = cohort_of({**CASE, "where": where}, frame).sample
+    kept = (frame["x"] >= -1) & (frame["colour"] != "green") & (frame["when"] < "2021-09-01")
+    assert sample.rows.tolist() == np.flatnonzero(kept).tolist()
+    assert sum(sample.dropped.values()) == (~kept).sum()
+
+
+def test_every_missing_column_is_named_at_once():
+    spec = {
+        "columns": {"exclude": "nois", "subgroups": "color"},
+        "where": {"xx": 1},
+        "outcomes": {"o": {"column": "cas", "positive": 1}},
+    }
+    with pytest.raises(DataError) as caught:
+        data_of(spec, survey())
+    remedies = [problem.remedy for problem in caught.value.problems]
+    assert remedies == [f"Did you mean '{name}'?" for name in ("noise", "colour", "x", "case")]

@@ -1,0 +1,99 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers import PHQ, phq_survey, plan_of, survey
+from prescreen import DataError
+
+FRAME = phq_survey(600)
+TOTAL = FRAME.filter(like="q").sum(axis=1)
+SOME = np.arange(600) % 10 == 0
+GIVEAWAYS = {
+    "total": TOTAL,
+    "rescaled total": 100 - 3.7 * TOTAL,
+    "partly filled total": TOTAL.where(SOME),
+    "total with slips": TOTAL.where(np.arange(600) % 150 > 0, 0),
+    "band": pd.cut(TOTAL, [-1, 4, 9, 14, 19, 27], labels=list("cadbe")).astype(str),
+    "band that straddles the cutoff": pd.cut(TOTAL, [-1, 6, 13, 27], labels=list("bac")).astype(
+        str
+    ),
+    "copy": np.where(TOTAL >= 10, "sad", "fine"),
+    "copy by being filled": pd.Series("x", FRAME.index).where(TOTAL >= 10),
+    "follow-up of some cases": FRAME["x"].where((TOTAL >= 10) & (np.arange(600) % 2 == 0)),
+    "recoded item": np.where(FRAME["q9"] > 0, "yes", "no"),
+    "subscale": FRAME["q1"] + FRAME["q2"],
+}
+
+
+@pytest.mark.parametrize("name", GIVEAWAYS)
+def test_a_giveaway_stops_the_study_under_any_name(name):
+    frame = FRAME.assign(v7=GIVEAWAYS[name])
+    with pytest.raises(DataError, match=r"'v7' gives depression away.*exclude: \[v7\]") as caught:
+        plan_of(PHQ, frame)
+    assert len(caught.value.problems) == 1
+    assert "'v7'" in plan_of({**PHQ, "columns": {"allow": "v7"}}, frame).findings.allowed[0]
+
+
+def test_a_handful_of_rows_is_no_evidence():
+    assert not plan_of(PHQ, FRAME.assign(v7=TOTAL.where(np.arange(600) < 8))).findings.allowed
+
+
+def test_sparse_noise_never_stops_a_study():
+    rng = np.random.default_rng(0)
+    filled = rng.random((600, 400)) < rng.uniform(0.005, 0.2, 400)
+    noise = pd.DataFrame(rng.integers(0, rng.integers(2, 30, 400), (600, 400))).where(filled)
+    assert not plan_of(PHQ, FRAME.join(noise.add_prefix("n"))).findings.allowed
+
+
+def test_the_undeclared_items_of_a_total_are_found():
+    spec = {"outcomes": {"o": {"column": "total", "cutoff": 10}}}
+    with pytest.raises(DataError) as caught:
+        plan_of(spec, FRAME.assign(total=TOTAL))
+    assert [p.cause.split("'")[1] for p in caught.value.problems] == [f"q{n}" for n in range(1, 10)]
+
+
+def test_strong_predictors_and_duplicates_are_only_noted():
+    frame = survey(signal=3)
+    notes = " ".join(plan_of({}, pd.concat([frame, frame[:4]])).findings.notes["case"])
+    assert "'x' alone has an AUC of 0.9" in notes
+    assert "earlier row: 4" in notes
+
+
+def visits(ids):
+    rng = np.random.default_rng(0)
+    person = rng.permutation(np.repeat(np.arange(100), 3))
+    facts = {"age": rng.integers(18, 80, 100)[person], "sex": rng.choice(["f", "m"], 100)[person]}
+    return survey().assign(**facts, **{name: values[person] for name, values in ids.items()})
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("PatientID", np.arange(100)),
+        ("who", np.array([f"P{n:03}" for n in range(100)])),
+        ("code", np.arange(100) * 37 + 1000),
+        ("hash", np.array([f"{n * 7919:x}z" for n in range(100)])),
+    ],
+)
+def test_an_undeclared_id_that_repeats_stops_the_study(name, values):
+    frame = visits({name: values})
+    for columns in ({}, {"exclude": name}):
+        with pytest.raises(DataError, match=f"id: {name}"):
+            plan_of({"columns": columns}, frame)
+    assert not plan_of({"columns": {"id": name}}, frame).findings.allowed
+
+
+def test_measures_and_places_are_not_taken_for_ids():
+    age = np.sort(np.random.default_rng(0).integers(18, 80, 300))
+    frame = survey().assign(age=age, band=age // 10, born=2021 - age, site_id=age * 7 % 12)
+    assert not plan_of({}, frame).findings.allowed
+
+
+@pytest.mark.parametrize(("columns", "words"), [({"id": "who"}, "50 people"), ({}, "50 external")])
+def test_people_in_both_data_sets_stop_the_study(tmp_path, columns, words):
+    frame = survey(500).assign(who=[f"P{n}" for n in range(500)])
+    frame[250:].to_csv(tmp_path / "later.csv", index=False)
+    frame[:300].to_csv(tmp_path / "first.csv", index=False)
+    spec = {"columns": columns, "validation": {"external": str(tmp_path / "later.csv")}}
+    with pytest.raises(DataError, match=words):
+        plan_of(spec, tmp_path / "first.csv")

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from helpers import fit_all, metric, plan_of, survey
+from prescreen.cohort.cohort import Design
+from prescreen.evaluation.estimates import estimates
+from prescreen.evaluation.evaluate import Evaluation
+from prescreen.evaluation.resampling import of_design, of_people
+from prescreen.metrics.scored import Scored
+
+RNG = np.random.default_rng(0)
+TRUTH = RNG.random(800) < 0.25
+RISK = 1 / (1 + np.exp(1 - TRUTH - RNG.normal(size=800)))
+OTHER = np.clip(RISK + RNG.normal(0, 0.1, 800), 0, 1)
+
+
+def estimated(resampling, risk=RISK, truth=TRUTH, folds=1):
+    scored = resampling.weighed(Scored.plain(truth, risk, risk >= 0.3), np.arange(len(risk)))
+    return estimates(scored, resampling, 0.8, folds)
+
+
+def delong_error(*signed_risks):
+    wins = sum(sign * (risk[TRUTH, None] > risk[~TRUTH]) for sign, risk in signed_risks)
+    by_case, by_other = wins.mean(axis=1), wins.mean(axis=0)
+    return np.sqrt(by_case.var(ddof=1) / len(by_case) + by_other.var(ddof=1) / len(by_other))
+
+
+def test_errors_match_delong_alone_and_paired():
+    people = of_people(np.arange(800), 0)
+    first, second = estimated(people)["auc"], estimated(people, OTHER)["auc"]
+    assert first.error == pytest.approx(delong_error((1, RISK)), rel=0.08)
+    gap = first.minus(second)
+    assert (gap.high - gap.low) / 3.92 == pytest.approx(
+        delong_error((1, RISK), (-1, OTHER)), rel=0.08
+    )
+
+
+def test_copies_of_a_person_add_no_certainty():
+    once = estimated(of_people(np.arange(800), 0))["auc"].interval
+    repeated = of_people(np.repeat(np.arange(800), 3), 0)
+    thrice = estimated(repeated, np.repeat(RISK, 3), np.repeat(TRUTH, 3))["auc"].interval
+    assert thrice == pytest.approx(once, abs=1e-4)
+
+
+def test_folds_widen_an_interval_by_nadeau_and_bengios_factor():
+    people = of_people(np.arange(800), 0)
+    plain, folded = (estimated(people, folds=k)["kappa"].interval for k in (1, 5))
+    assert (folded.high - folded.low) / (plain.high - plain.low) == pytest.approx(1.5)
+
+
+def test_a_perfect_share_gets_the_exact_binomial_interval():
+    found = estimated(of_people(np.arange(800), 0), np.where(TRUTH, 0.9, RISK))["sensitivity"]
+    exact = binomtest(int(TRUTH.sum()), int(TRUTH.sum())).proportion_ci()
+    assert found.interval == pytest.approx((1, exact.low, 1))
+
+
+def linearised_error(weights, clusters, strata):
+    """The textbook variance of a weighted share, with clusters drawn with replacement."""
+    share = np.average(TRUTH, weights=weights)
+    totals = np.bincount(clusters, weights * (TRUTH - share)) / weights.sum()
+    return np.sqrt(sum((strata == h).sum() * totals[strata == h].var(ddof=1) for h in set(strata)))
+
+
+WEIGHTS, CLUSTERS = RNG.gamma(2, size=800), RNG.integers(0, 30, 800)
+
+
+@pytest.mark.parametrize(
+    ("strata", "merged"),
+    [
+        (np.arange(30) // 2, np.arange(30) // 2),
+        (np.minimum(np.arange(30), 3), np.arange(30) >= 3),
+        (np.minimum(np.arange(30), 1), np.zeros(30)),
+    ],
+)
+def test_rao_wu_matches_linearisation_and_merges_strata_of_one(strata, merged):
+    found = estimated(of_design(Design(WEIGHTS, CLUSTERS, strata), 0, 4000))["prevalence"]
+    assert found.value == pytest.approx(np.average(TRUTH, weights=WEIGHTS))
+    assert found.error == pytest.approx(linearised_error(WEIGHTS, CLUSTERS, merged), rel=0.04)
+
+
+def test_the_multiplier_of_jackknife_weights_is_inferred():
+    replicates = {f"rep{c}": np.where(c == CLUSTERS, 0, WEIGHTS * 30 / 29) for c in range(30)}
+    frame = survey(800).assign(case=TRUTH.astype(int), w=WEIGHTS, **replicates)
+    plan = plan_of({"columns": {"weight": "w", "replicate_weights": "rep*"}}, frame)
+    sample = plan.data.cohorts["case"].sample
+    assert sample.design.scale == pytest.approx(29 / 30)
+    found = Evaluation(plan.study, plan.data.cohorts, {}).prevalence("case", sample, "survey")
+    assert found.error == pytest.approx(linearised_error(WEIGHTS, CLUSTERS, np.zeros(30)), rel=0.03)
+
+
+def test_a_study_has_intervals_for_every_subgroup_and_weighting(tmp_path):
+    frame = survey(800).assign(w=WEIGHTS)
+    spec = {"columns": {"weight": "w", "subgroups": "colour"}, "validation": {"repeats": 2}}
+    _, _, evaluation = fit_all(spec, frame, tmp_path)
+    metrics = evaluation.metrics
+    assert ((metrics["low"] < metrics["value"]) & (metrics["value"] < metrics["high"])).all()
+    red = evaluation.predictions().join(frame, on="row").query("colour == 'red'")
+    expected = np.average(red["flagged"] == red["truth"], weights=red["w"])
+    found = metric(metrics, "accuracy", subgroup="colour=red", weighting="survey")
+    assert found["value"] == pytest.approx(expected)

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+from prescreen import testing
+from prescreen_classic import prescreen_models
+
+MODELS = pytest.mark.parametrize("cls", prescreen_models(), ids=lambda cls: cls.name)
+
+
+def small(cls):
+    return {"n_estimators": 15} if "n_estimators" in cls.model_fields else {}
+
+
+@MODELS
+def test_each_model_conforms(cls):
+    testing.check(cls, **small(cls))
+
+
+@MODELS
+def test_each_model_learns_within_its_default_space(cls, tmp_path):
+    spec = {
+        "use": cls.name,
+        "with": small(cls),
+        "tune": {"search": "random", "trials": 2, "folds": 2},
+    }
+    fitted = testing.make_context(tmp_path).fit(spec, testing.make_rows())
+    new = testing.make_rows(seed=1)
+    assert roc_auc_score(new.truth, fitted.risk(new)) > 0.7
+
+
+@pytest.mark.parametrize("encode", ["one_hot", "ordinal"])
+def test_odds_ratios_are_those_of_a_plain_logistic_regression(tmp_path, encode):
+    rows = testing.make_rows().keep(["stress", "age", "coin"])
+    spec = {
+        "use": "logistic",
+        "with": {"penalty": None, "tol": 1e-9},
+        "prepare": {"encode": encode},
+    }
+    found = testing.make_context(tmp_path).fit(spec, rows).details["model"]["log_odds"]
+    stress, age, coin = rows.codes.T
+    if encode == "one_hot":
+        usual, commoner = np.bincount(stress.astype(int)).argmax(), round(coin.mean())
+        columns = [
+            *(stress == n for n in range(3) if n != usual),
+            age / age.std(),
+            coin != commoner,
+        ]
+    else:
+        columns = [values / values.std() for values in (stress, age, coin)]
+    reference = LogisticRegression(C=np.inf, tol=1e-9).fit(np.column_stack(columns), rows.truth)
+    np.testing.assert_allclose(found["log_odds"], reference.coef_[0], atol=1e-3)

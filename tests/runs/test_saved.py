@@ -1,0 +1,62 @@
+import zipfile
+
+import numpy as np
+import pytest
+import skops.io
+
+import prescreen
+from helpers import CASE, survey
+from prescreen.saved.file import with_header
+
+LABELS = {1: "red", 2: "green", 3: "blue", 9: "Refused"}
+CODED = survey().assign(colour=lambda f: f["colour"].map({v: k for k, v in LABELS.items()}))
+
+
+class Labelled(prescreen.Dataset):
+    """The synthetic survey, with coded colours."""
+
+    name = "labelled"
+
+    def load(self, request):
+        return prescreen.Data(CODED, {"colour": prescreen.Entry(answers=LABELS, missing=[9])})
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    columns = {"missing": {"x": -99}, "valid": {"noise": [-9, 9]}}
+    spec = {**CASE, "data": "labelled", "models": ["logistic"], "columns": columns}
+    run = prescreen.run(spec, out=tmp_path_factory.mktemp("run"), jobs=1, plugins=[Labelled])
+    return run.folder / "models/case/logistic.skops"
+
+
+def test_new_data_may_have_codes_or_labels_in_any_order_and_case(path):
+    model = prescreen.load_model(path)
+    shuffled = survey()[["noise", "colour", "x"]].rename(columns=str.upper)
+    shuffled["COLOUR"] = shuffled["COLOUR"].str.title()
+    assert model.predict(shuffled).equals(model.predict(CODED))
+    assert model.predict(CODED[7:8]).to_dict() == pytest.approx({7: model.predict(CODED)[7]})
+
+
+def test_refusals_impossible_values_and_unseen_answers_count_as_missing(path):
+    model = prescreen.load_model(path)
+    odd = survey(2).assign(x=-99, noise=50, colour=["Refused", "mauve"])
+    blank = survey(2).assign(x=np.nan, noise=np.nan, colour=np.nan)
+    assert model.predict(odd).equals(model.predict(blank))
+
+
+def test_a_missing_column_is_named(path):
+    with pytest.raises(prescreen.DataError, match="needs 'colour'"):
+        prescreen.load_model(path).predict(survey().drop(columns="colour"))
+
+
+def test_damaged_newer_and_untrusted_files_are_refused_by_name(path, tmp_path):
+    file = tmp_path / "odd.skops"
+    file.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(prescreen.DataError, match=r"odd\.skops.*not a readable"):
+        prescreen.load_model(file)
+    file.write_bytes(with_header(skops.io.dumps(1), {"format_version": 99}))
+    with pytest.raises(prescreen.DataError, match="newer prescreen"):
+        prescreen.load_model(file)
+    file.write_bytes(with_header(skops.io.dumps([zipfile.is_zipfile]), {}))
+    with pytest.raises(prescreen.PluginError, match=r"zipfile\.is_zipfile"):
+        prescreen.load_model(file)
