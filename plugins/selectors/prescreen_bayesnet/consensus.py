@@ -10,18 +10,18 @@ import numpy as np
 
 from prescreen_bayesnet.edges import CYCLE, KEPT, PRUNED, Edge
 from prescreen_bayesnet.engine.independence import Sample, condense, g_test
-from prescreen_bayesnet.engine.jit import Array
 from prescreen_bayesnet.pgm import DAG
+from prescreen_bayesnet.votes import Votes
 
 
-def strong_edges(arcs: Array, least: float) -> list[Edge]:
-    """Each edge of at least this strength, the strongest first, in its majority direction."""
+def strong_edges(votes: Votes, least: float) -> list[Edge]:
+    """Each edge of at least this strength, the strongest first, pointing the way that it leans."""
+    both, edges = votes.arcs + votes.arcs.T, []
     # Rounded, so that 0.1 + 0.7 reaches 0.8.
-    strength = np.round(arcs + arcs.T, 12)
-    edges = [
-        Edge(x, y, strength[x, y], arcs[x, y] / (arcs[x, y] + arcs[y, x]))
-        for x, y in np.argwhere(np.triu(strength >= least)).tolist()
-    ]
+    strength = both.round(12)
+    for x, y in np.argwhere(np.triu(strength >= least)).tolist():
+        shares = np.round([votes.arcs[x, y], votes.undirected[x, y]] / both[x, y], 12)
+        edges.append(Edge(x, y, strength[x, y], *shares))
     edges = [edge.reversed() if edge.direction < 0.5 else edge for edge in edges]
     return sorted(edges, key=lambda edge: (-edge.strength, -edge.direction))
 
@@ -29,10 +29,8 @@ def strong_edges(arcs: Array, least: float) -> list[Edge]:
 def acyclic(edges: list[Edge], nodes: int) -> list[Edge]:
     """Add the edges in order, dropping any that closes a cycle. Those with no majority go last."""
     graph, placed = graph_of([], nodes), []
-    waiting, tied = (
-        [e for e in edges if e.direction > 0.5],
-        [e for e in edges if e.direction == 0.5],
-    )
+    waiting = [edge for edge in edges if edge.has_majority]
+    tied = [edge for edge in edges if not edge.has_majority]
     while waiting or tied:
         edge = waiting.pop(0) if waiting else _break_tie(graph, tied)
         if nx.has_path(graph, edge.target, edge.source):
@@ -46,9 +44,13 @@ def acyclic(edges: list[Edge], nodes: int) -> list[Edge]:
 def _break_tie(graph: Any, tied: list[Edge]) -> Edge:
     """Take one edge, pointed so as to invent no v-structure: that would add to a blanket."""
 
-    def harm(edge: Edge) -> tuple[int, bool]:
+    def harm(edge: Edge) -> tuple[int, bool, float]:
         near = {*graph.pred[edge.source], *graph.succ[edge.source]}
-        return len(set(graph.pred[edge.target]) - near), not graph.pred[edge.source]
+        return (
+            len(set(graph.pred[edge.target]) - near),
+            not graph.pred[edge.source],
+            -edge.direction,
+        )
 
     edge = min((way for edge in tied for way in (edge, edge.reversed())), key=harm)
     tied[:] = [

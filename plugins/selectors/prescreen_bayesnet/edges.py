@@ -15,10 +15,16 @@ class Edge:
     strength: float
     direction: float
     """Of the networks with this edge, the share in which it points this way."""
+    undirected: float = 0.0
+    """And the share in which it has no direction. Those count half towards `direction`."""
     fate: str = KEPT
     statistic: float = nan
     df: float = nan
     p_value: float = nan
+
+    @property
+    def has_majority(self) -> bool:
+        return self.direction > 0.5 and self.undirected <= 0.5
 
     def reversed(self) -> Edge:
         return replace(self, source=self.target, target=self.source, direction=1 - self.direction)

@@ -91,7 +91,8 @@ def _edge_table(results: prescreen.Results) -> prescreen.Table:
     )
     caption = (
         "The outcome's edges come first. `strength` is the share of bootstrap networks with the "
-        "edge, and `direction` the share of those in which it points this way. The test is of "
+        "edge. Of those, `undirected` is the share that give it no direction, and `direction` the "
+        "share that point it this way, with the undirected counted half. The test is of "
         "independence given the other parents of `to`."
     )
     return prescreen.Table("Edges of the network", table.reset_index(drop=True), caption, shown=15)

@@ -33,7 +33,7 @@ def learn(options: BayesNet, rows: prescreen.Rows, context: prescreen.Context) -
     packed = pack(nodes.codes)
     key = "bootstrap", options.model_dump(exclude={"keep", "strength", "prune"})
     votes = Votes(*context.cached(key, lambda: _bootstrap(options, nodes, packed, context)))
-    edges = acyclic(strong_edges(votes.arcs, options.strength), len(nodes.states))
+    edges = acyclic(strong_edges(votes, options.strength), len(nodes.states))
     sample = weigh(packed.codes, packed.sizes, np.ones(len(nodes.codes), int))
     return facts | _describe(nodes, rows, pruned(edges, sample, options.prune), votes)
 

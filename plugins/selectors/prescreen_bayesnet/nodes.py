@@ -86,7 +86,7 @@ def _words(question: prescreen.Question, values: Array) -> list[str]:
 def _quartiles(counts: Array, words: list[str]) -> tuple[Array, list[str]]:
     """Ties can merge quartiles, but the largest value alone never swallows them all."""
     last = len(counts) - 1
-    tops = np.searchsorted(counts.cumsum(), counts.sum() * np.array([0.25, 0.5, 0.75]))
+    tops = np.searchsorted(counts.cumsum(), (counts.sum() - 1) * np.arange(1, 4) // 4, side="right")
     tops = np.unique(np.minimum(tops, last - 1))
     ranges = [(words[below + 1], words[top]) for below, top in pairwise([-1, *tops, last])]
     named = [low if low == high else f"{low} to {high}" for low, high in ranges]

@@ -12,19 +12,22 @@ from numpy.typing import NDArray
 class Votes(NamedTuple):
     arcs: NDArray[Any]
     """The share of networks with an arc from row to column. An undirected edge counts half."""
+    undirected: NDArray[Any]
+    """The share with an undirected edge between the two."""
     in_blanket: NDArray[Any]
     """The share of networks in which each node is in the blanket of the last, the outcome."""
 
 
 def count_votes(networks: Iterable[list[tuple[int, int]]], nodes: int) -> Votes:
-    halves, in_blanket, count = np.zeros((nodes, nodes), int), np.zeros(nodes, int), 0
+    directed, undirected = np.zeros((2, nodes, nodes), int)
+    in_blanket, count = np.zeros(nodes, int), 0
     for network in networks:
         arcs = set(network)
         for x, y in arcs:
-            halves[x, y] += 1 if (y, x) in arcs else 2
+            (undirected if (y, x) in arcs else directed)[x, y] += 1
         in_blanket[list(_blanket(arcs, nodes - 1))] += 1
         count += 1
-    return Votes(halves / (2 * count), in_blanket / count)
+    return Votes((directed + undirected / 2) / count, undirected / count, in_blanket / count)
 
 
 def _blanket(arcs: set[tuple[int, int]], node: int) -> set[int]:
