@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Installed first and by name, so that the `deep` extra finds a CPU build and asks for no other.
+TORCH ?= torch==2.13.0
 
 .PHONY: demo test lint
 
@@ -23,5 +25,6 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet $(TORCH)
+	$(BIN)/pip install --quiet --editable '.[dev,deep]'
 	touch $@ .venv/.base

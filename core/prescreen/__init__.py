@@ -16,7 +16,9 @@ from prescreen.data import Data, Entry, Request
 from prescreen.errors import DataError, InputError, PluginError, PrescreenError, SpecError
 from prescreen.exhibits import Attachment, Exhibit, Figure, Note, Results, Table
 from prescreen.hooks import hookimpl
+from prescreen.pipeline.subsets.selector import SubsetSelector
 from prescreen.questions import Question
+from prescreen.spec.metric_ref import MetricRef
 from prescreen.spec.refs import ExplainerRef, ModelRef, NoiseRef, SelectorRef
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from prescreen.pipeline.context import Context
     from prescreen.pipeline.fitted import Fitted
     from prescreen.pipeline.rows import Rows
+    from prescreen.pipeline.subsets.criterion import Criterion
     from prescreen.results.run import Run, load_run
     from prescreen.saved.model import SavedModel, load_model
 
@@ -31,6 +34,7 @@ __all__ = [
     "Attachment",
     "Attributions",
     "Context",
+    "Criterion",
     "Data",
     "DataError",
     "Dataset",
@@ -41,6 +45,7 @@ __all__ = [
     "Figure",
     "Fitted",
     "InputError",
+    "MetricRef",
     "Model",
     "ModelRef",
     "Noise",
@@ -58,6 +63,7 @@ __all__ = [
     "Selector",
     "SelectorRef",
     "SpecError",
+    "SubsetSelector",
     "Table",
     "hookimpl",
     "load_model",
@@ -69,6 +75,7 @@ __all__ = [
 _DEFERRED = {
     "run": "api",
     "Context": "pipeline.context",
+    "Criterion": "pipeline.subsets.criterion",
     "Fitted": "pipeline.fitted",
     "Rows": "pipeline.rows",
     "Run": "results.run",

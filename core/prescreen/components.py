@@ -114,6 +114,11 @@ class Model(Component):
     gives_risks: ClassVar[bool] = True
     """False if `predict_proba` ranks well but is no probability, so that it gets calibrated."""
 
+    @property
+    def validates(self) -> bool:
+        """Whether its `fit` chooses something on an inner split, or on `rows.peek` if given."""
+        return False
+
     @abstractmethod
     def build(self, context: Context) -> Any:
         """An unfitted scikit-learn classifier."""

@@ -39,7 +39,9 @@ class Registered:
     @property
     def fingerprint(self) -> str:
         """Changes when the code does, even while the version number stands still."""
-        return f"{self.version}+{source_hash(self.cls.__module__.partition('.')[0])}"
+        bases = (base for base in self.cls.__mro__ if issubclass(base, Component))
+        packages = dict.fromkeys(base.__module__.partition(".")[0] for base in bases)
+        return "+".join([self.version, *map(source_hash, packages)])
 
 
 class Registry:

@@ -47,6 +47,8 @@ class Estimate:
         if self.metric in _UNBOUNDED:
             top = np.inf if self.metric.startswith("calibration") else 1.0
             return Interval(value, value - reach, float(np.minimum(top, value + reach)))
+        if self.metric == "composite":
+            return Interval(value, float(np.maximum(min(value, 0), value - reach)), value + reach)
         if self.metric == "log_loss":
             return Interval(value, *(value * np.exp(np.array([-reach, reach]) / max(value, 1e-12))))
         if value <= 1e-9 or value >= 1 - 1e-9:

@@ -16,13 +16,14 @@ from prescreen.errors import SpecError, suggest
 from prescreen.metrics.calibration import calibration
 from prescreen.metrics.ranking import Ranking
 from prescreen.metrics.scored import Floats, Scored
-from prescreen.spec.metrics import LABELS
+from prescreen.spec.metrics import COMPOSITE_WEIGHTS, LABELS
 
 WITHIN_FOLD = ("auc", "average_precision")
 _CALIBRATION = ("calibration_slope", "calibration_intercept")
 _COUNTED = [
     name for name in LABELS if name not in (*WITHIN_FOLD, *_CALIBRATION, "interviews_saved")
 ]
+_PARTS = ("auc", "kappa", "sensitivity")
 _IDEAL = {"log_loss": 0, "brier": 0, "calibration_slope": 1, "calibration_intercept": 0}
 
 
@@ -44,6 +45,8 @@ def _one(
     scored: Scored, sensitivity: float, multipliers: Floats | None, names: Collection[str]
 ) -> dict[str, Floats]:
     found: dict[str, Floats] = {}
+    if "composite" in names:
+        names = [*names, *_PARTS]
     if any(name in names for name in WITHIN_FOLD):
         folds = [Ranking.of(part, multipliers) for part in scored.parts(scored.fold)]
         found["auc"] = _mean(fold.auc() for fold in folds)
@@ -54,7 +57,15 @@ def _one(
         found |= calibration(scored, multipliers)
     if any(name in names for name in _COUNTED):
         found |= _counted(scored, multipliers)
+    if "composite" in names:
+        found["composite"] = _composite(found, COMPOSITE_WEIGHTS)
     return found
+
+
+def _composite(found: dict[str, Floats], weights: tuple[float, float]) -> Floats:
+    """A weighted sum of the AUC and kappa, and zero if no case is found."""
+    auc, kappa, sensitivity = (found[name] for name in _PARTS)
+    return np.where(sensitivity == 0, 0.0, weights[0] * auc + weights[1] * kappa)
 
 
 def _mean(arrays: Iterable[Floats]) -> Floats:
@@ -99,6 +110,7 @@ class Metric:
 
     name: str
     sensitivity: float = 0.8
+    weights: tuple[float, float] = COMPOSITE_WEIGHTS
 
     def __post_init__(self) -> None:
         if self.name not in LABELS:
@@ -108,6 +120,9 @@ class Metric:
         return self.of(Scored.plain(truth, risk, np.asarray(risk) >= threshold))
 
     def of(self, scored: Scored) -> float:
+        if self.name == "composite":
+            parts = measure(scored, self.sensitivity, names=_PARTS)
+            return float(_composite(parts, self.weights)[0])
         return float(measure(scored, self.sensitivity, names=[self.name])[self.name][0])
 
     def merit(self, value: float) -> float:

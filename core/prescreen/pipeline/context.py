@@ -10,6 +10,7 @@ from prescreen.components import Component, Kind
 from prescreen.hashing import key_of, seed_of
 from prescreen.metrics.measure import Metric
 from prescreen.registry import Registry
+from prescreen.spec.metric_ref import MetricRef
 from prescreen.spec.refs import REFS, Ref, components_in, validate
 from prescreen.spec.stages import ModelSpec
 from prescreen.store import Store
@@ -49,7 +50,9 @@ class Context:
         scope = key_of(rows.key, seed, rows.preparation, rows.balancing, rows.inner_folds)
         return replace(self, seed=seed, scope=key_of(scope, self.sensitivity), code=code)
 
-    def metric(self, name: str) -> Metric:
+    def metric(self, name: str | MetricRef) -> Metric:
+        if isinstance(name, MetricRef):
+            return Metric(name.use, self.sensitivity, name.weights)
         return Metric(name, self.sensitivity)
 
     def component(self, kind: Kind, spec: Any) -> Any:

@@ -147,7 +147,7 @@ def _tuned(tune: Tune, base: _Trial) -> tuple[_Trial, pd.DataFrame]:
 
     search(tune, merit, seed_of(base.rows.seed, "tune"))
     ranked = sorted(tried.values(), key=lambda pair: -metric.merit(pair[1]))
-    table = [{k: _cell(v) for k, v in t.candidate.items()} | {tune.metric: m} for t, m in ranked]
+    table = [{k: _cell(v) for k, v in t.candidate.items()} | {metric.name: m} for t, m in ranked]
     return ranked[0][0], pd.DataFrame(table)
 
 

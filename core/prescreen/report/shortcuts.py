@@ -19,7 +19,7 @@ LEAKS = {
     "split_rows": "Rows are split at random, so a person can be in training and held out.",
     "balance_before_split": "Rows are resampled before the split, and made-up rows are scored.",
     "select_before_split": "Questions are selected on all rows, the held-out ones too.",
-    "tune_on_test": "Options, and any calibration and threshold, are chosen on the held-out rows.",
+    "tune_on_test": "Options, epoch, calibration and threshold are chosen on the held-out rows.",
 }
 
 

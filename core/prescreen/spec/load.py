@@ -106,6 +106,7 @@ def _check_shortcuts(study: Study, problems: Problems) -> None:
         if not any(shortcut.applies_to(model) for model in study.models):
             problems.add(
                 f"No model has the stage that {shortcut.use} would misplace.",
-                "Give one of its models a resampling `balance`, `select` or `tune`, to match.",
+                "Give one of its models a resampling `balance`, `select`, or `tune` or an epoch "
+                "to choose, to match.",
                 key=("shortcuts", index),
             )

@@ -92,7 +92,7 @@ def _remedy(details: list[Mapping[str, Any]]) -> str:
 def _keys_at(cls: type[BaseModel], path: Key) -> list[str]:
     classes = [cls]
     for step in path:
-        fields = [c.model_fields[str(step)] for c in classes if step in c.model_fields]
+        fields = [f for c in classes for n, f in c.model_fields.items() if step in (n, f.alias)]
         classes = [found for f in fields for found in _classes_in(f.annotation)] or classes
     return [field.alias or name for c in classes for name, field in c.model_fields.items()]
 

@@ -12,6 +12,7 @@ LABELS = {
     "f1": "F1",
     "f1_weighted": "Weighted F1",
     "kappa": "Kappa",
+    "composite": "Composite score",
     "log_loss": "Log loss",
     "brier": "Brier score",
     "calibration_slope": "Calibration slope",
@@ -19,5 +20,8 @@ LABELS = {
     "interviews_saved": "Interviews saved",
     "prevalence": "Prevalence",
 }
+
+# Of the AUC and of kappa, as in the response-error paper.
+COMPOSITE_WEIGHTS = (2.0, 0.25)
 
 TUNABLE = [name for name in LABELS if name != "prevalence"]

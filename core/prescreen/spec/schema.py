@@ -10,6 +10,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_jso
 from prescreen.registry import Registry
 from prescreen.spec.columns import Condition
 from prescreen.spec.instruments import Instrument
+from prescreen.spec.metric_ref import MetricRef
 from prescreen.spec.refs import Ref
 from prescreen.spec.stages import Balance, Tune
 from prescreen.spec.study import Shortcut, Study
@@ -37,7 +38,7 @@ def _with_short_forms(
     if cls in (Balance, Shortcut, Tune):
         names = whole["properties"]["search" if cls is Tune else "use"]["enum"]
         return {"anyOf": [{"enum": [*names, "none"]}, whole]}
-    if cls is Instrument:
+    if cls in (Instrument, MetricRef):
         return {"anyOf": [{"type": "string"}, whole]}
     return {"anyOf": [{"not": {"type": "object"}}, whole]} if cls is Condition else whole
 

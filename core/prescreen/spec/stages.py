@@ -5,12 +5,12 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
 from prescreen.components import Options
-from prescreen.errors import InputError, Problems, SpecError, suggest
+from prescreen.errors import InputError, Problems, SpecError
 from prescreen.spec.fields import CanBeOff, Names, Rate
-from prescreen.spec.metrics import TUNABLE
+from prescreen.spec.metric_ref import MetricRef
 from prescreen.spec.refs import ModelRef, NoiseRef, SelectorRef, validate
 
 
@@ -72,7 +72,7 @@ class Tune(Options):
     search: Literal["grid", "random", "bayes"] = "bayes"
     trials: int = Field(20, ge=1, description="Candidates that a random or Bayesian search tries.")
     folds: int = Field(5, ge=2, description="Inner folds.")
-    metric: str = "auc"
+    metric: MetricRef = Field(default_factory=lambda: MetricRef(use="auc"))
     space: dict[str, Annotated[list[Any], Field(min_length=1)] | Range] = Field(
         {}, description="Values or a range for each option; by default, the model's own space."
     )
@@ -81,13 +81,6 @@ class Tune(Options):
     @classmethod
     def _expand(cls, value: Any) -> Any:
         return {"search": value} if isinstance(value, str) else value
-
-    @field_validator("metric")
-    @classmethod
-    def _known(cls, name: str) -> str:
-        if name not in TUNABLE:
-            raise ValueError(f"No metric is named {name!r}. {suggest(name, TUNABLE)}")
-        return name
 
 
 class Sensitivity(Options):
@@ -123,6 +116,7 @@ class ModelSpec(Stages, ModelRef):
 
     name: str = Field("", description="Its name in the results; by default, `use`.")
     vary: Vary | list[Vary] | None = Field(None, exclude=True, description="One model per value.")
+    _validates: bool = PrivateAttr(False)
 
     @model_validator(mode="before")
     @classmethod
@@ -155,6 +149,17 @@ class ModelSpec(Stages, ModelRef):
         if problems.found:
             raise ValueError(SpecError.of(problems.found))
         return tune
+
+    @model_validator(mode="after")
+    def _ask_the_model(self, info: ValidationInfo) -> Self:
+        if info.context:
+            self._validates = self.build(info.context["registry"]).validates
+        return self
+
+    @property
+    def makes_choices(self) -> bool:
+        """Whether it tunes, or its model chooses something, such as an epoch, on inner rows."""
+        return self.tune is not None or self._validates
 
     @property
     def family(self) -> str:

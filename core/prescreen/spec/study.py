@@ -99,7 +99,7 @@ class Shortcut(ForModels):
         has_stage = {
             "balance_before_split": model.balance and model.balance.use != "class_weight",
             "select_before_split": model.select,
-            "tune_on_test": model.tune,
+            "tune_on_test": model.makes_choices,
         }
         return super().applies_to(model) and bool(has_stage.get(self.use, True))
 

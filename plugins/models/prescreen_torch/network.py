@@ -1,0 +1,151 @@
+"""A network as a scikit-learn classifier."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.model_selection import train_test_split
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+import prescreen
+import prescreen_torch
+from prescreen_torch.layers import Array, Dense, Layer
+from prescreen_torch.predicting import outputs, risks
+
+# A table, its truth, and any weights.
+Examples = tuple[Array, Array, Array | None]
+Arrays = list[list[Array]]
+
+
+@dataclass(eq=False, repr=False)
+class Network(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """`layers` are the hidden ones. `metric`, from `context.metric`, chooses the epoch."""
+
+    layers: Sequence[Layer] = ()
+    epochs: int = 40
+    batch_size: int = 16
+    learning_rate: float = 1e-3
+    weight_decay: float = 0.0
+    metric: Any = None
+    patience: int | None = None
+    validation_share: float = 0.2
+    refit: bool = True
+    device: str = "auto"
+    random_state: int = 0
+    progress: Callable[..., None] | None = None
+
+    def fit(self, X: Array, y: Array, rows: prescreen.Rows | None = None) -> Self:
+        """With `rows`, people stay whole in the inner split, and balancing comes after it."""
+        X, y = validate_data(self, X, y)
+        self.classes_, y = np.unique(y, return_inverse=True)
+        if len(self.classes_) != 2:
+            raise ValueError(f"A network needs two classes, and y has {len(self.classes_)}.")
+        self.scores_: list[float] = []
+        self.epoch_ = self.epochs
+        if self.metric is not None:
+            self._choose_epoch(*self._split(X, y, rows))
+            if not self.refit or (rows is not None and rows.peek is not None):
+                return self
+        for arrays in self._epochs((X, y, None) if rows is None else rows.balance(), self.epoch_):
+            self.arrays_ = arrays
+        return self
+
+    def _split(
+        self, X: Array, y: Array, rows: prescreen.Rows | None
+    ) -> tuple[Examples, Array, Array]:
+        """What to learn from, and the table and truth on which the epoch is chosen."""
+        if rows is None:
+            seed = self.random_state
+            learn, check = train_test_split(
+                np.arange(len(y)), test_size=self.validation_share, stratify=y, random_state=seed
+            )
+            return (X[learn], y[learn], None), X[check], y[check]
+        if rows.peek is not None:
+            return rows.balance(), rows.peek.held_out_from(rows).prepared, rows.peek.truth
+        learn, check = rows.inner_splits(round(1 / self.validation_share))[0]
+        return rows.balance(learn), X[check], y[check]
+
+    def _choose_epoch(self, examples: Examples, table: Array, truth: Array) -> None:
+        # Metrics of yes or no are read at the share of cases that the network sees.
+        cut, best = np.average(examples[1], weights=examples[2]), -np.inf
+        for epoch, arrays in enumerate(self._epochs(examples, self.epochs), 1):
+            self.scores_.append(self.metric(truth, risks(self._all_layers, arrays, table), cut))
+            merit = self.metric.merit(self.scores_[-1])
+            # For as long as the metric is undefined, the latest epoch stands.
+            if merit > best or best == -np.inf:
+                best, self.epoch_, self.arrays_ = merit, epoch, arrays
+            elif epoch - self.epoch_ == self.patience:
+                break
+
+    def _epochs(self, examples: Examples, count: int) -> Iterator[Arrays]:
+        from prescreen_torch.loop import Settings, Training
+
+        settings = Settings(
+            self.batch_size, self.learning_rate, self.weight_decay, self.device, self.random_state
+        )
+        training = Training(self._all_layers, examples, settings)
+        self.device_, progress = training.device, self.progress or (lambda *_: None)
+        try:
+            for epoch in range(1, count + 1):
+                training.epoch()
+                progress(epoch, count, "epoch")
+                yield _finite(training.arrays(), epoch)
+        finally:
+            progress(count, count)
+
+    @property
+    def _all_layers(self) -> list[Layer]:
+        return [*self.layers, Dense(1)]
+
+    def _checked(self, X: Array) -> Array:
+        check_is_fitted(self)
+        return validate_data(self, X, reset=False)
+
+    def transform(self, X: Array) -> Array:
+        """The outputs of the last hidden layer."""
+        table = self._checked(X)
+        return outputs(self.layers, self.arrays_[:-1], table)
+
+    def predict_proba(self, X: Array) -> Array:
+        table = self._checked(X)
+        risk = risks(self._all_layers, self.arrays_, table)
+        return np.column_stack([1 - risk, risk])
+
+    def predict(self, X: Array) -> Array:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+    # Saved models hold this state: plain values and arrays, tied to no library's version.
+    def __getstate__(self) -> dict[str, Any]:
+        unsaved = {"metric": None, "progress": None} if hasattr(self, "arrays_") else {}
+        return vars(self) | unsaved | {"layers": [_plain(layer) for layer in self.layers]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, layers=[_rebuilt(layer) for layer in state["layers"]])
+
+
+def _plain(layer: Any) -> Any:
+    """Another plugin's layer stays an object, for its `trusted_types` to declare."""
+    name = type(layer).__name__
+    return [name, asdict(layer)] if getattr(prescreen_torch, name, None) is type(layer) else layer
+
+
+def _rebuilt(saved: Any) -> Any:
+    if isinstance(saved, Layer):
+        return saved
+    known = {
+        cls.__name__: cls for cls in Layer.__subclasses__() if cls.__module__ == Layer.__module__
+    }
+    return known[saved[0]](**saved[1])
+
+
+def _finite(arrays: Arrays, epoch: int) -> Arrays:
+    if all(np.isfinite(array).all() for own in arrays for array in own):
+        return arrays
+    raise prescreen.PluginError(
+        f"The network's weights overflowed in epoch {epoch}.",
+        "Scale the answers with `prepare.scale`, or lower `learning_rate`.",
+    )

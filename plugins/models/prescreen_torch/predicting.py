@@ -1,0 +1,44 @@
+"""Runs a network in numpy, so that a saved one needs neither torch nor a GPU."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from prescreen_torch.layers import Array, Layer, forward
+
+# Few enough that a convolution's outputs stay in the processor's cache.
+_ROWS_AT_ONCE = 32
+
+
+class Predicting:
+    """The layers' `Mode` outside training."""
+
+    def relu(self, x: Array) -> Array:
+        return np.maximum(x, 0)
+
+    def join(self, parts: Sequence[Array], axis: int) -> Array:
+        return np.concatenate(parts, axis)
+
+    def parts(self, x: Array, axis: int) -> Iterable[Array]:
+        return list(np.moveaxis(x, axis, 0))
+
+    def dropout(self, x: Array, rate: float) -> Array:
+        return x
+
+    def moments(self, x: Array, mean: Array, variance: Array) -> tuple[Array, Array]:
+        return mean, variance
+
+
+def outputs(layers: Sequence[Layer], arrays: Sequence[Sequence[Array]], table: Array) -> Array:
+    """In double precision, so that a person's risk does not depend on who else is scored."""
+    doubles = [[array.astype(float) for array in own] for own in arrays]
+    chunks = (table[at : at + _ROWS_AT_ONCE] for at in range(0, len(table), _ROWS_AT_ONCE))
+    found = [forward(layers, doubles, chunk.astype(float), Predicting()) for chunk in chunks]
+    return np.concatenate(found).reshape(len(table), -1)
+
+
+def risks(layers: Sequence[Layer], arrays: Sequence[Sequence[Array]], table: Array) -> Array:
+    return expit(outputs(layers, arrays, table)[:, 0])
