@@ -14,8 +14,9 @@ from prescreen.hashing import key_of
 Values = NDArray[np.float64]
 Places = NDArray[np.intp]
 
-# No mean or covariance, in standard deviations, moves further than this in the last round.
-TOLERANCE = 2e-3
+# How far the filled cells still move in the last round, in standard deviations. The covariances
+# are no guide: those of questions that nobody answered together creep for hundreds of rounds.
+TOLERANCE = 3e-3
 MOST_ROUNDS = 200
 _BATCH_CELLS = 1_000_000
 _REMEMBERED_CELLS = 5_000_000
@@ -98,16 +99,16 @@ def _learn(table: Values) -> Normal:
     # The prior is one made-up row of unrelated answers for each column. It keeps the covariance
     # invertible with collinear or constant columns, and with more columns than rows.
     prior = width * np.eye(width)
-    mean = np.zeros(width)
+    mean, filled = np.zeros(width), standard[blank]
     covariance = (standard.T @ standard + np.diag(blank.sum(axis=0)) + prior) / (count + width)
     for _ in range(MOST_ROUNDS):
         gaps = np.where(blank, 0, standard - mean)
         doubt = _expect(gaps, batches, np.linalg.inv(covariance))
         shift = gaps.mean(axis=0)
         scatter = gaps.T @ gaps - count * np.outer(shift, shift) + doubt
-        before, covariance = covariance, (scatter + prior) / (count + width)
-        mean += shift
-        if max(np.abs(shift).max(), np.abs(covariance - before).max()) < TOLERANCE:
+        before, filled = filled, (gaps + mean)[blank]
+        mean, covariance = mean + shift, (scatter + prior) / (count + width)
+        if np.square(filled - before).sum() <= len(filled) * TOLERANCE**2:
             break
     limits = np.nanmin(table, axis=0), np.nanmax(table, axis=0)
     return Normal(centre, spread, mean, np.ascontiguousarray(np.linalg.inv(covariance)), *limits)

@@ -138,7 +138,7 @@ class Rows:
         return replace(self, codes=codes, key=key_of(self.key, codes))
 
     def with_columns(self, questions: Sequence[Question], codes: NDArray[Any]) -> Rows:
-        """The same people with other questions, such as models' scores for a stack to learn from."""
+        """The same people with other questions, such as the scores that a stack learns from."""
         codes = np.array(codes, dtype=float, order="F")
         key = key_of(self.key, [(q.name, q.domains) for q in questions], codes.T)
         return replace(

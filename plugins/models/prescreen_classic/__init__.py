@@ -2,7 +2,7 @@
 
 import prescreen
 from prescreen_classic.boosters import LightGBM, XGBoost
-from prescreen_classic.linear import LDA, SGD, Logistic, Perceptron
+from prescreen_classic.linear import LDA, SGD, LinearSVM, Logistic, Perceptron
 from prescreen_classic.others import KNN, MLP, SVM, NaiveBayes
 from prescreen_classic.trees import AdaBoost, DecisionTree, GradientBoosting, RandomForest
 
@@ -10,7 +10,7 @@ from prescreen_classic.trees import AdaBoost, DecisionTree, GradientBoosting, Ra
 @prescreen.hookimpl
 def prescreen_models() -> list[type[prescreen.Model]]:
     return [
-        *(Logistic, SGD, LDA, Perceptron),
+        *(Logistic, SGD, LDA, Perceptron, LinearSVM),
         *(KNN, SVM, NaiveBayes, MLP),
         *(DecisionTree, RandomForest, GradientBoosting, AdaBoost),
         *(XGBoost, LightGBM),

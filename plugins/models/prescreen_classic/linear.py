@@ -101,6 +101,24 @@ class LDA(prescreen.Model):
         return LinearDiscriminantAnalysis(**self.model_dump() | unshrunk)
 
 
+class LinearSVM(prescreen.Model):
+    """A linear support vector machine with squared hinge loss: far quicker than `svm`."""
+
+    name = "linear_svm"
+    gives_risks = False
+    space = {"C": log_range(1e-4, 10.0)}
+
+    C: Positive = 1.0
+    tol: Positive = 1e-4
+    max_iter: Count = 1000
+    class_weight: ClassWeight = None
+
+    def build(self, context: prescreen.Context) -> Any:
+        from sklearn.svm import LinearSVC
+
+        return LinearSVC(**self.model_dump(), dual=False, random_state=context.seed)
+
+
 class Perceptron(prescreen.Model):
     """The perceptron."""
 

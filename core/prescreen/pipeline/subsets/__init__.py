@@ -1,0 +1,1 @@
+"""Scores sets of questions on inner splits, for the selectors that search among them."""

@@ -1,0 +1,99 @@
+"""The ensembles' options."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+import prescreen
+
+Learners = Annotated[list[prescreen.ModelRef], Field(min_length=1)]
+
+PAPER_LEARNERS: Any = [
+    "perceptron",
+    {"use": "mlp", "with": {"hidden_layer_sizes": [2], "alpha": 0.09, "solver": "lbfgs"}},
+    "knn",
+    "linear_svm",
+    "lda",
+]
+_DIVERSE: Any = ["logistic", "lightgbm", "knn"]
+_LOGISTIC: Any = {"use": "logistic", "with": {"C": 1.0}}
+
+
+class _Ensemble(prescreen.Model):
+    learners: Learners = Field(_DIVERSE, description="Any models, each as `name` or `{use, with}`.")
+    by: Literal["table", "domain"] = Field(
+        "table", description="With `domain`, each learner is fitted on each domain's questions."
+    )
+
+
+class Stacking(_Ensemble):
+    """A meta-learner that weighs other models by their out-of-fold predictions."""
+
+    name = "stacking"
+    trusted_types = ("prescreen_stacking.estimators.Stack",)
+
+    meta: prescreen.ModelRef = Field(_LOGISTIC, description="The meta-learner: any model.")
+    folds: int = Field(5, ge=2, description="Inner folds.")
+
+    def build(self, context: prescreen.Context) -> Any:
+        from prescreen_stacking.estimators import Stack
+        from prescreen_stacking.training import train_stack
+
+        return Stack(partial(train_stack, self.learners, self.by, self.meta, self.folds, context))
+
+    def details(self, estimator: Any, rows: prescreen.Rows) -> Mapping[str, Any]:
+        return {"members": estimator.summary_}
+
+    def exhibits(self, results: prescreen.Results) -> Sequence[prescreen.Exhibit]:
+        from prescreen_stacking.exhibits import stack_exhibits
+
+        return stack_exhibits(results)
+
+
+class DESGM(Stacking):
+    """Perceptron, small network, neighbours, linear SVM and LDA on each domain, stacked."""
+
+    name = "desgm"
+    prepare = {"max_missing": 0.4, "impute": "em", "encode": "ordinal"}
+
+    learners: Learners = Field(PAPER_LEARNERS, description="By default, the paper's five.")
+    by: Literal["table", "domain"] = Field(
+        "domain", description="With `table`, each learner is fitted once, on all questions."
+    )
+
+
+class Voting(_Ensemble):
+    """The mean risk of several models, or the share of them that flag a person."""
+
+    name = "voting"
+    gives_risks = False
+    trusted_types = ("prescreen_stacking.estimators.Vote",)
+
+    vote: Literal["soft", "hard"] = "soft"
+    cut: Annotated[float, Field(ge=0, le=1)] | Literal["prevalence"] = Field(
+        0.5, description="The risk from which a learner's hard vote is yes."
+    )
+    weights: list[Annotated[float, Field(gt=0)]] | None = Field(
+        None, description="One for each learner; by default, equal."
+    )
+
+    @model_validator(mode="after")
+    def _one_weight_each(self) -> Self:
+        if self.weights is not None and len(self.weights) != len(self.learners):
+            raise ValueError(
+                f"There are {len(self.learners)} learners and {len(self.weights)} weights. "
+                "Give one weight for each learner, or none."
+            )
+        return self
+
+    def build(self, context: prescreen.Context) -> Any:
+        from prescreen_stacking.estimators import Vote
+        from prescreen_stacking.training import train_vote
+
+        weights = self.weights or [1.0] * len(self.learners)
+        train = partial(train_vote, self.learners, self.by, weights, self.cut, context)
+        return Vote(train, hard=self.vote == "hard")

@@ -1,0 +1,142 @@
+"""Fits an ensemble's members, and a stack's meta-learner on their out-of-fold scores."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import prescreen
+from prescreen_stacking.estimators import Values, member_scores
+
+WHOLE_TABLE = "all questions"
+
+
+class Member(NamedTuple):
+    """One learner on one part of the prepared columns."""
+
+    learner: str
+    part: str
+    columns: list[str]
+    spec: dict[str, Any]
+
+
+def train_vote(
+    learners: Sequence[prescreen.ModelRef],
+    by: str,
+    weights: Sequence[float],
+    cut: float | str,
+    context: prescreen.Context,
+    rows: prescreen.Rows,
+) -> dict[str, Any]:
+    table = _as_table(rows)
+    members = _members(learners, by, table, context)
+    return {
+        "members_": [
+            context.fit(m.spec | {"threshold": cut}, table.keep(m.columns)) for m in members
+        ],
+        "weights_": np.tile(weights, len(members) // len(learners)),
+    }
+
+
+def train_stack(
+    learners: Sequence[prescreen.ModelRef],
+    by: str,
+    meta: prescreen.ModelRef,
+    folds: int,
+    context: prescreen.Context,
+    rows: prescreen.Rows,
+) -> dict[str, Any]:
+    table = _as_table(rows)
+    members = _members(learners, by, table, context)
+    scores, splits = np.zeros((len(rows), len(members))), table.inner_splits(folds)
+    for done, (train, held) in enumerate(splits, 1):
+        fitted = _fit_each(members, table.take(train), context)
+        scores[held] = member_scores(fitted, table.codes[held])
+        context.progress(done, len(splits) + 1, "stacking")
+    named = [prescreen.Question(str(n), m.learner, "number") for n, m in enumerate(members)]
+    level = table.with_columns(named, scores).take(table.real)
+    # Balanced, the stack's scores are calibrated as a whole. Otherwise they must be risks already.
+    calibrate = "auto" if rows.balancing is None else "none"
+    top = context.fit(_spec(meta, context) | {"calibrate": calibrate}, level)
+    return {
+        "members_": _fit_each(members, table, context),
+        "meta_": top,
+        "summary_": _summary(members, level, top, context),
+    }
+
+
+def _as_table(rows: prescreen.Rows) -> prescreen.Rows:
+    """The prepared columns as questions, since they are all that a fitted ensemble is given."""
+    asked = {question.name: question for question in rows.questions}
+    columns = [
+        prescreen.Question(
+            str(place), feature.question, "number", (), asked[feature.question].domains
+        )
+        for place, feature in enumerate(rows.features)
+    ]
+    return rows.with_columns(columns, rows.prepared)
+
+
+def _spec(model: prescreen.ModelRef, context: prescreen.Context) -> dict[str, Any]:
+    """The columns are prepared already, so a model adds only what its own class asks for."""
+    prepare = {"scale": "none", **context.component("model", model).prepare}
+    return {**model.model_dump(), "prepare": prepare, "calibrate": "none"}
+
+
+def _members(
+    learners: Sequence[prescreen.ModelRef],
+    by: str,
+    table: prescreen.Rows,
+    context: prescreen.Context,
+) -> list[Member]:
+    parts: dict[str, list[str]] = {}
+    for column in table.questions:
+        parts.setdefault(column.domain if by == "domain" else WHOLE_TABLE, []).append(column.name)
+    uses = [learner.use for learner in learners]
+    names = [
+        f"{use} {uses[: place + 1].count(use)}" if uses.count(use) > 1 else use
+        for place, use in enumerate(uses)
+    ]
+    return [
+        Member(name, part, columns, _spec(learner, context))
+        for part, columns in parts.items()
+        for name, learner in zip(names, learners, strict=True)
+    ]
+
+
+def _fit_each(
+    members: Sequence[Member], table: prescreen.Rows, context: prescreen.Context
+) -> list[prescreen.Fitted]:
+    """`context.fit` balances, so only these rows are ever copied."""
+    return [context.fit(member.spec, table.keep(member.columns)) for member in members]
+
+
+def _summary(
+    members: Sequence[Member],
+    level: prescreen.Rows,
+    top: prescreen.Fitted,
+    context: prescreen.Context,
+) -> pd.DataFrame:
+    auc = context.metric("auc")
+    return pd.DataFrame(
+        {
+            "part": [member.part for member in members],
+            "learner": [member.learner for member in members],
+            "auc": [auc(level.truth, scores) for scores in level.codes.T],
+            "weight": _weights(top, level),
+        }
+    )
+
+
+def _weights(top: prescreen.Fitted, level: prescreen.Rows) -> Values:
+    """A linear meta-learner's coefficients, per standard deviation of each member's scores."""
+    features, coefficients = top.preparer.features, getattr(top.estimator, "coef_", None)
+    if coefficients is None or any(feature.answer for feature in features):
+        return np.full(len(level.names), np.nan)
+    spread = top.preparer.transform(level.codes_of(top.names)).std(axis=0)
+    weights = np.zeros(len(level.names))
+    weights[[int(feature.question) for feature in features]] = np.ravel(coefficients) * spread
+    return weights
