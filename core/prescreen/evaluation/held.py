@@ -41,19 +41,24 @@ def gather(tasks: Sequence[Task], results: Mapping[str, Mapping[str, Any]]) -> d
     failed = set()
     for task in tasks:
         result = results[task.key]
-        given = {(p["split"], p["condition"]): p for p in result["predictions"]}
+        given: dict[tuple[str, str], list[Held]] = {}
+        for p in result["predictions"]:
+            given.setdefault((p["split"], p["condition"]), []).append(_held(task, result, p))
         for split in task.split.held_out:
             for condition, _ in task.conditions:
                 line = Line(task.outcome, task.model.name, split, task.protocol, condition)
                 if (split, condition) in given:
-                    parts.setdefault(line, []).append(_held(task, result, given[split, condition]))
+                    parts.setdefault(line, []).extend(given[split, condition])
                 else:
                     failed.add(line)
     return {line: _joined(held) for line, held in parts.items() if line not in failed}
 
 
 def _held(task: Task, result: Mapping[str, Any], given: Mapping[str, Any]) -> Held:
-    risk, repeat, fold = given["risk"], task.split.repeat, max(task.split.fold, 0)
+    # Each draw of noise counts as a further repeat, so that metrics average over the draws.
+    repeats = 1 if task.split.is_final else task.validation.repeats
+    repeat = task.split.repeat + given["draw"] * repeats
+    risk, fold = given["risk"], max(task.split.fold, 0)
     scored = Scored.plain(given["truth"], risk, risk >= result["threshold"])
     scored = replace(scored, fold=scored.fold + fold, repeat=scored.repeat + repeat)
     return Held(scored, given["places"], {(repeat, fold): result["seconds"]})

@@ -3,62 +3,84 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
-from typing import Any
+from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
+from prescreen.evaluation.estimates import Estimate, Interval
 from prescreen.evaluation.held import Line
-from prescreen.exhibits import Exhibit, Figure, Table
-from prescreen.report.plots import legend_below
+from prescreen.exhibits import Exhibit, Table
+from prescreen.report.noise_folds import fold_tables
+from prescreen.report.noise_leads import lead_exhibits
+from prescreen.report.noise_questions import question_exhibits
+from prescreen.report.noise_rates import rate_figures
 from prescreen.report.view import OutcomeView
 from prescreen.report.words import interval_cells
-from prescreen.runner.task import CLEAN, HONEST, condition_name
-from prescreen.spec.study import NoiseSpec
-
-_WHEN = {"test": "In held-out answers", "train": "In training answers", "both": "In both"}
+from prescreen.runner.task import CLEAN, HONEST
 
 
 def noise_section(view: OutcomeView) -> Iterator[Exhibit]:
-    rows = []
-    for line in view.lines:
-        clean = line._replace(condition=CLEAN)
-        if line.protocol == HONEST and line != clean and clean in view.evaluation.held:
-            noisy, plain = view.evaluation[line]["auc"], view.evaluation[clean]["auc"]
-            named = {"Model": line.model, "Split": line.split, "Condition": line.condition}
-            cells = interval_cells("AUC", noisy.interval) | interval_cells(
-                "Lost", plain.minus(noisy)
-            )
-            rows.append(named | cells)
-    if not rows:
+    held = view.evaluation.held
+    lines = [
+        line
+        for line in view.lines
+        if line.protocol == HONEST
+        and line.condition != CLEAN
+        and line._replace(condition=CLEAN) in held
+    ]
+    if not lines:
         return
     for noise in view.plan.study.noise:
-        yield Figure(
-            f"AUC under {noise.title}",
-            partial(_draw, view=view, noise=noise),
-            "Every model meets the same noisy answers. Bars are 95% intervals.",
-            (7.0 if len(noise.when) > 1 else 5.2, 3.3),
-        )
-    table = pd.DataFrame(rows).sort_values(["Split", "Condition", "Lost"])
+        yield from rate_figures(view, noise)
+    for split in view.splits:
+        yield from _ranking(view, [line for line in lines if line.split == split])
+    yield from lead_exhibits(view)
+    for noise in view.plan.study.noise:
+        yield from question_exhibits(view, noise)
+    yield from fold_tables(view)
+
+
+def _ranking(view: OutcomeView, lines: list[Line]) -> Iterator[Table]:
+    if not lines:
+        return
+    conditions = list(dict.fromkeys(line.condition for line in lines))
+    lines = sorted(lines, key=lambda line: conditions.index(line.condition))
+    rows = [
+        row
+        for _, alike in groupby(lines, lambda line: line.condition)
+        for row in _ranked(view, list(alike))
+    ]
     yield Table(
-        "AUC lost to noise", table, "Paired with the same model on clean answers.", shown=16
+        view.titled("Models ranked by AUC lost to noise", lines[0].split),
+        pd.DataFrame(rows),
+        "Each loss is paired with the same model on the same people's clean answers. The last "
+        "column is the loss beyond the steadiest model's, paired too. A model that had little to "
+        "lose can rank first, so read the AUC that is left.",
+        shown=36,
     )
 
 
-def _draw(figure: Any, view: OutcomeView, noise: NoiseSpec) -> None:
-    panels = figure.subplots(1, len(noise.when), sharey=True, squeeze=False)[0]
-    split, rates = view.splits[0], sorted(set(noise.rates))
-    models = view.drawn(split)
-    for axes, when in zip(panels, noise.when, strict=True):
-        conditions = [CLEAN, *(condition_name(noise, when, rate) for rate in rates)]
-        for place, (model, colour) in enumerate(models.items()):
-            lines = [Line(view.name, model, split, HONEST, condition) for condition in conditions]
-            if all(line in view.evaluation.held for line in lines):
-                value, low, high = np.array([view.evaluation[n]["auc"].interval for n in lines]).T
-                x = np.array([0, *rates]) + (place - (len(models) - 1) / 2) * 0.015 * rates[-1]
-                axes.vlines(x, low, high, color=colour, linewidth=0.8, alpha=0.5)
-                axes.plot(x, value, "o-", color=colour, label=model)
-        axes.set(title=_WHEN[when], xlabel="Rate of noise", xticks=[0, *rates])
-    panels[0].set(ylabel="AUC")
-    legend_below(figure, panels[0])
+def _difference(one: Estimate, other: Estimate) -> Estimate:
+    """As an estimate, so that two losses can be set against each other in turn."""
+    value, replicates = one.value - other.value, one.replicates - other.replicates
+    return replace(one, value=value, replicates=replicates)
+
+
+def _ranked(view: OutcomeView, lines: list[Line]) -> Iterator[dict[str, object]]:
+    def clean(line: Line) -> Estimate:
+        return view.evaluation[line._replace(condition=CLEAN)]["auc"]
+
+    def lost(line: Line) -> Estimate:
+        return _difference(clean(line), view.evaluation[line]["auc"])
+
+    lines = sorted(lines, key=lambda line: np.nan_to_num(lost(line).value, nan=np.inf))
+    for rank, line in enumerate(lines, 1):
+        beyond = lost(line).minus(lost(lines[0])) if rank > 1 else Interval(np.nan, np.nan, np.nan)
+        yield (
+            {"Condition": line.condition, "Rank": rank, "Model": line.model}
+            | interval_cells("AUC", view.evaluation[line]["auc"].interval)
+            | interval_cells("Lost", clean(line).minus(view.evaluation[line]["auc"]))
+            | interval_cells("Beyond the steadiest", beyond)
+        )

@@ -62,12 +62,12 @@ def wrapped(text: str, width: int) -> str:
     return textwrap.fill(text, width, max_lines=2, placeholder="…")
 
 
-def legend_below(figure: Any, axes: Any) -> None:
+def legend_below(figure: Any, axes: Any, place: str = "outside lower center") -> None:
     # Labels are read from the lines, because matplotlib's own search skips those like "_name".
     lines = [line for line in axes.lines if not line.get_label().startswith("_child")]
     labels = [short(line.get_label(), 32) for line in lines]
     columns = len(lines) if sum(map(len, labels)) + 8 * len(lines) < 110 else 3
-    figure.legend(lines, labels, loc="outside lower center", ncols=max(1, columns))
+    figure.legend(lines, labels, loc=place, ncols=max(1, columns))
 
 
 def draw_intervals(

@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_serializer, model_validator
+from pydantic import AfterValidator, Field, model_serializer, model_validator
 
 from prescreen.components import Options
 from prescreen.errors import suggest
 from prescreen.spec.metrics import COMPOSITE_WEIGHTS, TUNABLE
+
+
+def _known(name: str) -> str:
+    if name not in TUNABLE:
+        raise ValueError(f"No metric is named {name!r}. {suggest(name, TUNABLE)}")
+    return name
+
+
+MetricName = Annotated[str, AfterValidator(_known)]
 
 
 class Weights(Options):
@@ -21,20 +30,13 @@ class Weights(Options):
 class MetricRef(Options):
     """The type of an option that names a metric. `context.metric` takes it."""
 
-    use: str
+    use: MetricName
     options: Weights = Field(default_factory=Weights, alias="with")
 
     @model_validator(mode="before")
     @classmethod
     def _expand(cls, value: Any) -> Any:
         return {"use": value} if isinstance(value, str) else value
-
-    @field_validator("use")
-    @classmethod
-    def _known(cls, name: str) -> str:
-        if name not in TUNABLE:
-            raise ValueError(f"No metric is named {name!r}. {suggest(name, TUNABLE)}")
-        return name
 
     @model_validator(mode="after")
     def _weights_serve(self) -> Self:

@@ -1,0 +1,49 @@
+"""Mean and spread over folds, clean and noisy: the form in which papers give their results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from prescreen.exhibits import Table
+from prescreen.report.noise_rates import highest_conditions
+from prescreen.report.view import OutcomeView
+from prescreen.report.words import number
+from prescreen.runner.task import HONEST
+from prescreen.spec.metrics import LABELS
+
+_METRICS = ("auc", "accuracy", "sensitivity", "f1_weighted", "kappa", "ppv", "npv")
+_COLUMNS = {name: LABELS[name] for name in _METRICS} | {
+    "error_rate": "Error rate",
+    "log_loss": LABELS["log_loss"],
+    "fit_seconds": "Seconds",
+}
+
+
+def fold_tables(view: OutcomeView) -> Iterator[Table]:
+    folds = view.evaluation.folds
+    folds = folds[(folds["outcome"] == view.name) & (folds["split"] == "cv")]
+    for condition in highest_conditions(view):
+        if len(own := folds[folds["condition"] == condition]):
+            yield Table(
+                f"Mean and spread over folds, {condition}",
+                pd.DataFrame(_rows(own)),
+                "Mean ± standard deviation. The spread is no interval. A fold in which nobody is "
+                "flagged has no PPV, and is left out of that column.",
+                shown=100,
+            )
+
+
+def _rows(folds: pd.DataFrame) -> Iterator[dict[str, str]]:
+    for (model, protocol), own in folds.groupby(["model", "protocol"], sort=False):
+        values = own.pivot(index=["repeat", "fold"], columns="metric", values="value")
+        values["error_rate"] = 1 - values["accuracy"]
+        name = model if protocol == HONEST else f"{model} (leaky: {protocol})"
+        yield {"Model": name} | {label: _cell(values[m]) for m, label in _COLUMNS.items()}
+
+
+def _cell(values: pd.Series) -> str:
+    mean = number(values.mean(), 2)
+    # Spaces that do not break keep the two numbers on one line.
+    return f"{mean}\u00a0±\u00a0{number(values.std(), 2)}" if values.count() > 1 else mean

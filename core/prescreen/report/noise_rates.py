@@ -1,0 +1,101 @@
+"""Each metric against the rate of noise."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from prescreen.evaluation.held import Line
+from prescreen.exhibits import Figure
+from prescreen.report.plots import legend_below
+from prescreen.report.view import OutcomeView
+from prescreen.runner.task import CLEAN, HONEST, condition_name
+from prescreen.spec.metrics import LABELS, TUNABLE
+from prescreen.spec.study import NoiseSpec
+
+WHEN = {"test": "held-out answers", "train": "training answers", "both": "all answers"}
+_OTHERS = [name for name in TUNABLE if name != "auc"]
+_ACROSS = 4
+
+Curves = dict[str, list[Line]]
+
+
+def highest_conditions(view: OutcomeView) -> list[str]:
+    """Clean answers, and each noise at its highest rate."""
+    noises = view.plan.study.noise
+    return [CLEAN, *(condition_name(n, when, max(n.rates)) for n in noises for when in n.when)]
+
+
+def rate_figures(view: OutcomeView, noise: NoiseSpec) -> Iterator[Figure]:
+    rates = sorted(set(noise.rates))
+    by_when = {w: curves for w in noise.when if (curves := _curves(view, noise, w, rates))}
+    if not by_when:
+        return
+    draws = f", in {noise.repeats} draws" if noise.repeats > 1 else ""
+    yield Figure(
+        f"AUC under {noise.title}",
+        partial(_draw_auc, view=view, by_when=by_when, rates=rates),
+        f"Every model meets the same noisy answers{draws}. Bars are 95% intervals.",
+        (7.0 if len(by_when) > 1 else 5.6, 3.3),
+    )
+    for when, curves in by_when.items():
+        yield Figure(
+            f"Other metrics under {noise.title} in {WHEN[when]}",
+            partial(_draw_others, view=view, curves=curves, rates=rates),
+            "Against the rate of noise, with 95% intervals. A gap is a metric with no value.",
+            (7.6, 7.0),
+        )
+
+
+def _curves(view: OutcomeView, noise: NoiseSpec, when: str, rates: list[float]) -> Curves:
+    """The best models' lines, from clean answers up."""
+    conditions = [CLEAN, *(condition_name(noise, when, rate) for rate in rates)]
+    every = {
+        model: [Line(view.name, model, view.splits[0], HONEST, c) for c in conditions]
+        for model in view.order
+    }
+    whole = [model for model, lines in every.items() if set(lines) <= set(view.lines)]
+    return {model: every[model] for model in whole[:8]}
+
+
+def _plot(axes: Any, view: OutcomeView, curves: Curves, rates: list[float], metric: str) -> None:
+    for place, (model, lines) in enumerate(curves.items()):
+        # A model keeps the colour of its rank, as in the other figures, while colours last.
+        fits = max(map(view.order.index, curves)) < 8
+        colour = f"C{view.order.index(model) if fits else place}"
+        value, low, high = np.array([view.evaluation[n][metric].interval for n in lines]).T
+        x = np.array([0, *rates]) + (place - (len(curves) - 1) / 2) * 0.02 * rates[-1]
+        axes.vlines(x, low, high, color=colour, linewidth=0.8, alpha=0.5)
+        axes.plot(x, value, "o-", color=colour, label=model)
+    axes.set_xticks([0, *rates], [f"{rate:g}" for rate in (0, *rates)])
+
+
+def _draw_auc(
+    figure: Any, view: OutcomeView, by_when: dict[str, Curves], rates: list[float]
+) -> None:
+    panels = figure.subplots(1, len(by_when), sharey=True, squeeze=False)[0]
+    for axes, (when, curves) in zip(panels, by_when.items(), strict=True):
+        _plot(axes, view, curves, rates, "auc")
+        axes.set(title=f"In {WHEN[when]}", xlabel="Rate of noise")
+    panels[0].set(ylabel="AUC")
+    legend_below(figure, panels[0])
+
+
+def _draw_others(figure: Any, view: OutcomeView, curves: Curves, rates: list[float]) -> None:
+    # Laying out this many panels automatically takes longer than drawing them.
+    figure.set_layout_engine("none")
+    margins = {"left": 0.06, "right": 0.98, "top": 0.96, "bottom": 0.12}
+    spacing = {"hspace": 0.5, "wspace": 0.35, **margins}
+    panels = figure.subplots(-(-len(_OTHERS) // _ACROSS), _ACROSS, gridspec_kw=spacing).ravel()
+    for axes, metric in zip(panels, _OTHERS, strict=False):
+        _plot(axes, view, curves, rates, metric)
+        axes.set(title=LABELS[metric])
+        axes.locator_params(axis="y", nbins=3)
+        for line in axes.lines:
+            line.set(markersize=2.5, linewidth=1.0)
+    for axes in panels[len(_OTHERS) :]:
+        axes.remove()
+    legend_below(figure, panels[0], "lower center")

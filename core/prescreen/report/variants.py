@@ -1,0 +1,73 @@
+"""A metric across the variants that a model's `vary` made."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prescreen.evaluation.estimates import Interval
+from prescreen.exhibits import Exhibit, Figure, Table
+from prescreen.report.plots import short
+from prescreen.report.view import OutcomeView
+from prescreen.report.words import metric_cells
+from prescreen.spec.metrics import LABELS
+
+_ACROSS = 4
+# A panel's title, and the interval at each of its values.
+Panels = dict[str, dict[str, Interval]]
+
+
+def variants_section(view: OutcomeView) -> Iterator[Exhibit]:
+    if not view.splits:
+        return
+    split, metric = view.splits[0], view.plan.study.compare_variants
+    families: dict[str, list[str]] = {}
+    for model in view.plan.study.models:
+        if _setting(model.name) and model.name in view.ranked(split):
+            families.setdefault(model.family, []).append(model.name)
+    for family, names in families.items():
+        if len(names) < 2:
+            continue
+        panels: Panels = {}
+        for name in names:
+            setting, value = _setting(name) or ("", "")
+            panels.setdefault(setting, {})[value] = view.estimates(name, split)[metric].interval
+        across, down = min(len(panels), _ACROSS), -(-len(panels) // _ACROSS)
+        yield Figure(
+            f"{LABELS[metric]} across the variants of {family}",
+            partial(_draw, panels=panels, label=LABELS[metric], shape=(down, across)),
+            "On held-out people, with 95% intervals. The best of many variants is flattered by "
+            "being picked: choose settings with `tune`.",
+            (max(4.0, 0.6 + 1.75 * across), 0.3 + 2.0 * down),
+        )
+        shown = dict.fromkeys([metric, "auc", "kappa", "sensitivity"])
+        rows = [{"Model": n} | metric_cells(view.estimates(n, split), *shown) for n in names]
+        yield Table(f"The variants of {family}", pd.DataFrame(rows), "With 95% intervals.", shown=8)
+
+
+def _setting(name: str) -> tuple[str, str] | None:
+    """`m[a=1,b=2]` gives `a=1,b` and `2`. Names are read, as a run's study.yaml has no `vary`."""
+    found = re.fullmatch(r"[^\[]*\[(.+)=(.*)\]", name)
+    return (found[1], found[2]) if found else None
+
+
+def _draw(figure: Any, panels: Panels, label: str, shape: tuple[int, int]) -> None:
+    grid = figure.subplots(*shape, sharey=True, squeeze=False)
+    for axes, (setting, intervals) in zip(grid.flat, panels.items(), strict=False):
+        value, low, high = np.array(list(intervals.values())).T
+        places, ticks = np.arange(len(intervals)), [short(text, 18) for text in intervals]
+        axes.vlines(places, low, high, color="C0", linewidth=0.9, alpha=0.6)
+        axes.plot(places, value, "o-", color="C0")
+        crowded = len(ticks) * max(map(len, ticks)) > 24
+        axes.set_xticks(places, ticks, **({"rotation": 30, "ha": "right"} if crowded else {}))
+        axes.set(xlabel=short(setting, 30), xlim=(-0.5, len(places) - 0.5))
+        axes.grid(axis="y", color="0.92")
+    for axes in grid.flat[len(panels) :]:
+        axes.remove()
+    for axes in grid[:, 0]:
+        axes.set(ylabel=label)
