@@ -20,9 +20,13 @@ from prescreen.pipeline.subsets.selector import SubsetSelector
 from prescreen.questions import Question
 from prescreen.spec.metric_ref import MetricRef
 from prescreen.spec.refs import ExplainerRef, ModelRef, NoiseRef, SelectorRef
+from prescreen.spec.stages import ModelSpec
 
 if TYPE_CHECKING:
     from prescreen.api import run
+    from prescreen.explaining.digest import Digest
+    from prescreen.explaining.parts import Parts
+    from prescreen.explaining.subjects import Subjects
     from prescreen.pipeline.context import Context
     from prescreen.pipeline.fitted import Fitted
     from prescreen.pipeline.rows import Rows
@@ -38,6 +42,7 @@ __all__ = [
     "Data",
     "DataError",
     "Dataset",
+    "Digest",
     "Entry",
     "Exhibit",
     "Explainer",
@@ -48,9 +53,11 @@ __all__ = [
     "MetricRef",
     "Model",
     "ModelRef",
+    "ModelSpec",
     "Noise",
     "NoiseRef",
     "Note",
+    "Parts",
     "PluginError",
     "PrescreenError",
     "Question",
@@ -63,6 +70,7 @@ __all__ = [
     "Selector",
     "SelectorRef",
     "SpecError",
+    "Subjects",
     "SubsetSelector",
     "Table",
     "hookimpl",
@@ -74,6 +82,9 @@ __all__ = [
 # These bring numpy and pandas, which listing plugins and reading a spec can do without.
 _DEFERRED = {
     "run": "api",
+    "Digest": "explaining.digest",
+    "Parts": "explaining.parts",
+    "Subjects": "explaining.subjects",
     "Context": "pipeline.context",
     "Criterion": "pipeline.subsets.criterion",
     "Fitted": "pipeline.fitted",

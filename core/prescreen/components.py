@@ -137,6 +137,16 @@ class Attributions:
     scale: str
     """What the values measure, such as "log-odds"."""
     details: Mapping[str, Any] = field(default_factory=dict)
+    questions: Mapping[str, str] = field(default_factory=dict)
+    """Where the columns of `values` are not questions, the question behind each."""
+    examples: Sequence[Mapping[str, Any]] = ()
+    """Single people to show, as `Subjects` picks them."""
+
+    def by_question(self) -> pd.DataFrame:
+        """The values, with each question's columns added up."""
+        if not self.questions:
+            return self.values
+        return self.values.T.groupby(dict(self.questions), sort=False).sum().T
 
 
 class Explainer(Component):

@@ -36,6 +36,7 @@ def fit(spec: ModelSpec, rows: Rows, context: Context, *, choose_on: Rows | None
     trial = _Trial(spec, {}, rows, folds, context)
     if spec.tune is not None and rows.features:
         trial, details["tune"] = _tuned(spec.tune, trial)
+        details["tuned"] = dict(trial.candidate)
     estimator = train(trial.build(rows), rows)
     if isinstance(estimator, float):
         share = share_after(rows.truth, None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from prescreen.evaluation.held import Line
+from prescreen.report.audit import reliance_warning
 from prescreen.report.view import ENOUGH, SPLITS, OutcomeView
 from prescreen.report.words import joined, number, percent, with_interval
 from prescreen.splits import people_by_class
@@ -20,6 +21,7 @@ def answer(view: OutcomeView) -> list[str]:
         _verdict(view, best, split),
         *_savings(view, best, split),
         *_rivals(view, best, split),
+        *reliance_warning(view),
         *_elsewhere(view, best),
         *_cautions(view),
     ]
@@ -90,7 +92,7 @@ def _flattery(view: OutcomeView) -> Iterator[str]:
         if found:
             leaky, honest, model = max(found, key=lambda claim: claim[0] - claim[1])
             claims.append(
-                f"{shortcut.use} would have claimed {number(leaky, 2)} for {model} "
+                f"{model} would have claimed {number(leaky, 2)} with {shortcut.use} "
                 f"(honestly {number(honest, 2)})"
             )
     if claims:

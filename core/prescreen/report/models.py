@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
-from prescreen.components import Attributions, Component
-from prescreen.exhibits import Exhibit, Note, Results, Table
+from prescreen.components import Attributions
+from prescreen.exhibits import Exhibit, Figure, Note, Results, Table
 from prescreen.report.view import OutcomeView
 from prescreen.runner.task import Task
 from prescreen.runner.work import Result
 from prescreen.spec.refs import Ref
 from prescreen.spec.stages import ModelSpec
+from prescreen.spec.study import ExplainSpec
 
 Fits = list[tuple[Task, Result]]
+Maker = Callable[[], Iterable[Exhibit]]
 
 
 def stage_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Exhibit]:
@@ -48,7 +51,9 @@ def stage_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Exhibit]:
 def _kept(view: OutcomeView, fits: Fits) -> Table:
     labels = {question.name: question.label for question in view.cohort.questions}
     counts = Counter(name for _, result in fits for name in result["questions"])
-    saved: list[str] = next((result["questions"] for task, result in fits if task.split.is_final), [])
+    saved: list[str] = next(
+        (result["questions"] for task, result in fits if task.split.is_final), []
+    )
     rows = [
         (labels[name], f"{count} of {len(fits)}", "yes" if name in saved else "no")
         for name, count in counts.most_common()
@@ -57,8 +62,8 @@ def _kept(view: OutcomeView, fits: Fits) -> Table:
     return Table("Questions kept", table, "Each fit selected from its own training rows.", shown=12)
 
 
-def components_of(view: OutcomeView, model: ModelSpec) -> Iterator[tuple[Component, Results]]:
-    """Each component that served this model, with the results that it may draw on."""
+def component_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Maker]:
+    """For each component that served this model, a call that gives its exhibits."""
     study, fits, metrics = view.plan.study, view.fits(model.name), view.evaluation.metrics
     if not fits:
         return
@@ -71,10 +76,18 @@ def components_of(view: OutcomeView, model: ModelSpec) -> Iterator[tuple[Compone
         (model, _with_details(base, fits, "model")),
         *((noise, base) for noise in study.noise if noise.applies_to(model)),
     ]
+    yield from (partial(ref.build(view.plan.registry).exhibits, r) for ref, r in used if ref)
     for explainer in study.explain:
-        if found := list(_attributions(view, fits, explainer.use)):
-            used.append((explainer, replace(base, attributions=found)))
-    yield from ((ref.build(view.plan.registry), results) for ref, results in used if ref)
+        if found := list(_attributions(view, fits, explainer.title)):
+            yield partial(_explanations, view, explainer, replace(base, attributions=found))
+
+
+def _explanations(view: OutcomeView, explainer: ExplainSpec, results: Results) -> list[Exhibit]:
+    """Every model gets its tables, but only the best get figures, or they would bury the rest."""
+    explained = {model.name for model in view.plan.study.models if explainer.applies_to(model)}
+    drawn = results.model in [name for name in view.order if name in explained][: explainer.figures]
+    exhibits = explainer.build(view.plan.registry).exhibits(results)
+    return [exhibit for exhibit in exhibits if drawn or not isinstance(exhibit, Figure)]
 
 
 def _with_details(base: Results, fits: Fits, stage: str) -> Results:
@@ -91,4 +104,4 @@ def _attributions(view: OutcomeView, fits: Fits, explainer: str) -> Iterator[Att
         if found := result["attributions"].get(explainer):
             rows = view.evaluation.sample(view.name, next(iter(task.split.held_out))).rows
             values = found["values"].set_axis(rows[found["values"].index])
-            yield Attributions(values, found["scale"], found["details"])
+            yield Attributions(**found | {"values": values})

@@ -86,7 +86,7 @@ def _check_names(raw: dict[str, Any], models: list[Variant], problems: Problems)
         entries = raw[section] if isinstance(raw.get(section), list) else [raw.get(section)]
         for name, count in Counter(map(entry_name, entries)).items():
             if count > 1:
-                remedy = "Give one a `name`." if section == "noise" else "Keep one."
+                remedy = "Give one a `name`." if section != "shortcuts" else "Keep one."
                 problems.add(f"{name!r} is listed twice.", remedy, key=(section,))
         for index, entry in enumerate(entries):
             _check_targets(entry, known, (section, index, "models"), problems)

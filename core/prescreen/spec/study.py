@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from prescreen.components import Options
 from prescreen.spec.columns import Columns, Condition
 from prescreen.spec.fields import Names, OneOrMore, Rate, Share
+from prescreen.spec.metric_ref import MetricName
 from prescreen.spec.outcomes import Outcome
 from prescreen.spec.refs import DatasetRef, ExplainerRef, NoiseRef
 from prescreen.spec.stages import ModelSpec, Stages
@@ -75,6 +76,8 @@ class NoiseSpec(ForModels, NoiseRef):
     when: Annotated[list[Literal["test", "train", "both"]], OneOrMore, Field(min_length=1)] = [
         "test"
     ]
+    repeats: int = Field(1, ge=1, description="Draws of the noise, over which metrics average.")
+    by_question: bool = Field(True, description="Also score each question's errors alone.")
 
     @property
     def title(self) -> str:
@@ -83,6 +86,13 @@ class NoiseSpec(ForModels, NoiseRef):
 
 class ExplainSpec(ForModels, ExplainerRef):
     """Explain the models on held-out rows."""
+
+    name: str = Field("", description="Its name in the audit; by default, `use`.")
+    figures: int = Field(3, ge=0, description="How many of its best models get figures.")
+
+    @property
+    def title(self) -> str:
+        return self.name or self.use
 
 
 class Shortcut(ForModels):
@@ -120,5 +130,11 @@ class Study(Options):
     )
     models: list[ModelSpec] = Field([], min_length=1, description="By default, logistic and auto.")
     noise: Annotated[list[NoiseSpec], OneOrMore] = []
+    compare_variants: MetricName = Field(
+        "auc", description="The metric that the report draws across a model's `vary` variants."
+    )
     explain: Annotated[list[ExplainSpec], OneOrMore] = []
+    expect: dict[str, Literal["rises", "falls"]] = Field(
+        {}, description="Which way risk should move along a question's answers, for the audit."
+    )
     shortcuts: Annotated[list[Shortcut], OneOrMore] = []

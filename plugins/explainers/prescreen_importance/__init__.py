@@ -9,7 +9,29 @@ from pydantic import Field
 import prescreen
 
 
-class Permutation(prescreen.Explainer):
+class _ByPart(prescreen.Explainer):
+    encoded: bool = Field(False, description="Explain the dummy columns, not the questions.")
+
+
+class Importance(_ByPart):
+    """A model's own coefficients or tree importances; for one with neither, permutation."""
+
+    name = "importance"
+
+    def explain(
+        self, model: prescreen.Fitted, rows: prescreen.Rows, context: prescreen.Context
+    ) -> prescreen.Attributions:
+        from prescreen_importance.own import importance
+
+        return importance(prescreen.Parts(model, self.encoded), rows, context)
+
+    def exhibits(self, results: prescreen.Results) -> Sequence[prescreen.Exhibit]:
+        from prescreen_importance.own import importance_exhibits
+
+        return list(importance_exhibits(prescreen.Digest(results)))
+
+
+class Permutation(_ByPart):
     """How much risks, and the AUC, change when one question's answers are shuffled."""
 
     name = "permutation"
@@ -21,14 +43,14 @@ class Permutation(prescreen.Explainer):
     ) -> prescreen.Attributions:
         from prescreen_importance.permutation import permute
 
-        return permute(model, rows, context, self.repeats, self.rows)
+        return permute(prescreen.Parts(model, self.encoded), rows, context, self.repeats, self.rows)
 
     def exhibits(self, results: prescreen.Results) -> Sequence[prescreen.Exhibit]:
         from prescreen_importance.permutation import permutation_exhibits
 
-        return permutation_exhibits(results)
+        return list(permutation_exhibits(prescreen.Digest(results)))
 
 
 @prescreen.hookimpl
 def prescreen_explainers() -> list[type[prescreen.Explainer]]:
-    return [Permutation]
+    return [Importance, Permutation]

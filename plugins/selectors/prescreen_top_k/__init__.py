@@ -2,26 +2,50 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 import prescreen
 
+INFORMATION = "mutual_information"
+
 
 class TopK(prescreen.Selector):
-    """The k questions that share the most information with the outcome."""
+    """The k questions that rank highest, by mutual information or by any explainer of a model."""
 
     name = "top_k"
     k: int = Field(10, ge=1)
-    by: Literal["mutual_information"] = "mutual_information"
+    by: Literal["mutual_information"] | prescreen.ExplainerRef = "mutual_information"
+    model: list[prescreen.ModelSpec] = Field(
+        [],
+        description="The model that the explainer explains, by default logistic. With several, "
+        "the union of each one's k questions is kept.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _models(cls, options: Any) -> Any:
+        if not isinstance(options, dict):
+            return options
+        given, explains = options.get("model"), options.get("by", INFORMATION) != INFORMATION
+        models = (given or ["logistic"]) if explains else []
+        # Ignored and not refused, so that `vary` can move `by` while `model` stands.
+        return options | {"model": models if isinstance(models, list) else [models]}
 
     def select(self, rows: prescreen.Rows, context: prescreen.Context) -> prescreen.Selection:
-        from prescreen_top_k.information import information
+        from prescreen_top_k.ranking import rankings, union
 
-        scores = context.cached(("top_k", self.by), lambda: information(rows))
-        kept = sorted(scores, key=lambda name: -scores[name])[: self.k]
-        return prescreen.Selection(kept, {"scores": {name: scores[name] for name in kept}})
+        ranked = rankings(self, rows, context)
+        kept = union(ranked.values(), self.k)
+        scores = {by: {name: found[name] for name in kept} for by, found in ranked.items()}
+        return prescreen.Selection(kept, {"scores": scores})
+
+    def exhibits(self, results: prescreen.Results) -> Sequence[prescreen.Exhibit]:
+        from prescreen_top_k.ranking import score_tables
+
+        return score_tables(self, results)
 
 
 @prescreen.hookimpl

@@ -1,0 +1,1 @@
+"""Measures whether explanations deserve belief. It knows no explainer by name."""

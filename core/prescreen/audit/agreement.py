@@ -1,0 +1,43 @@
+"""How far two rankings of the questions agree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+TOP = 5
+# Below this share of the top question, the order is the explainer's noise.
+_TIED_BELOW = 0.02
+
+Sizes = Mapping[str, float]
+
+
+class Agreement(NamedTuple):
+    correlation: float = np.nan
+    overlap: float = np.nan
+
+    @property
+    def is_poor(self) -> bool:
+        """Either measure alone is thrown by near ties, so both must be low."""
+        return self.correlation < 0.5 and self.overlap < 0.7
+
+
+def agreement(one: Sizes, other: Sizes) -> Agreement:
+    """Spearman's correlation, and the share of the top questions that both have."""
+    sizes = pd.DataFrame({"one": dict(one), "other": dict(other)}, dtype=float).fillna(0.0)
+    sizes = sizes.where(sizes >= _TIED_BELOW * sizes.max(), 0.0)
+    if len(sizes) < 2 or not sizes.any().all():
+        return Agreement()
+    count = min(TOP, (len(sizes) + 1) // 2)
+    first, second = (set(column[column > 0].nlargest(count).index) for _, column in sizes.items())
+    overlap = len(first & second) / min(len(first), len(second))
+    # A ranking that ties every question is related to no other.
+    return Agreement(float(np.nan_to_num(sizes.rank().corr().iloc[0, 1])), overlap)
+
+
+def mean_agreement(pairs: Iterable[tuple[Sizes, Sizes]]) -> Agreement:
+    found = [a for a in (agreement(*pair) for pair in pairs) if not np.isnan(a.overlap)]
+    return Agreement(*np.mean(found, axis=0).tolist()) if found else Agreement()
