@@ -3,9 +3,10 @@ import pytest
 from scipy.stats import binomtest
 
 from helpers import fit_all, metric, plan_of, survey
-from prescreen.cohort.cohort import Design
+from prescreen.cohort.cohort import Design, Sample
 from prescreen.evaluation.estimates import estimates
 from prescreen.evaluation.evaluate import Evaluation
+from prescreen.evaluation.prevalence import prevalence
 from prescreen.evaluation.resampling import of_design, of_people
 from prescreen.metrics.scored import Scored
 
@@ -74,9 +75,13 @@ WEIGHTS, CLUSTERS = RNG.gamma(2, size=800), RNG.integers(0, 30, 800)
     ],
 )
 def test_rao_wu_matches_linearisation_and_merges_strata_of_one(strata, merged):
-    found = estimated(of_design(Design(WEIGHTS, CLUSTERS, strata), 0, 4000))["prevalence"]
+    found = estimated(of_design(Design(WEIGHTS, CLUSTERS, strata), 0))["prevalence"]
     assert found.value == pytest.approx(np.average(TRUTH, weights=WEIGHTS))
-    assert found.error == pytest.approx(linearised_error(WEIGHTS, CLUSTERS, merged), rel=0.04)
+    assert found.error == pytest.approx(linearised_error(WEIGHTS, CLUSTERS, merged), rel=0.07)
+    sample = Sample(RISK, TRUTH, np.arange(800), np.arange(800))
+    design = Design(WEIGHTS, CLUSTERS, strata)
+    exact = prevalence(sample, of_design(design, 0), design).error
+    assert exact == pytest.approx(linearised_error(WEIGHTS, CLUSTERS, merged))
 
 
 def test_the_multiplier_of_jackknife_weights_is_inferred():

@@ -39,7 +39,7 @@ def test_changing_held_out_rows_changes_nothing_that_was_fitted(tmp_path, prepar
     changed = frame.copy()
     changed.loc[200:, ["x", "colour", "gappy"]] = 1000.0, "amber", np.nan
     changed.loc[200:, "case"] = 1 - changed.loc[200:, "case"]
-    changed.loc[200:, "noise"] = changed.loc[200:, "case"] * 0.5
+    changed.loc[200:, "noise"] += changed.loc[200:, "case"] * 2
     model = EVERY_STAGE | {"prepare": EVERY_STAGE["prepare"] | prepare}
     spec = {"models": [model], "columns": {"time": "day"}, "validation": {"after": 199}}
     plans = [plan_of(spec, table) for table in (frame, changed)]

@@ -85,7 +85,8 @@ def test_listing_plugins_and_reading_a_spec_import_nothing_heavy():
         "from prescreen.registry import Registry\n"
         "from prescreen.spec import document, load\n"
         "assert not Registry().broken, Registry().broken\n"
-        "for path in sys.argv[1:]: load.load_study(document.read_document(Path(path)), Registry())\n"
+        "for path in sys.argv[1:]:\n"
+        "    load.load_study(document.read_document(Path(path)), Registry())\n"
         "print(*sys.modules)"
     )
     specs = [ROOT / "core/prescreen/cli/demo.yaml", *ROOT.glob("studies/*.yaml")]

@@ -36,9 +36,12 @@ class Estimate:
     """The half-width of the interval, in standard errors."""
     basis: int
     """The people behind it, for a share that every replicate puts at exactly 0 or 1."""
+    exact_error: float | None = None
 
     @property
     def error(self) -> float:
+        if self.exact_error is not None:
+            return self.exact_error
         return self.resampling.error(self.value, self.replicates)
 
     @property

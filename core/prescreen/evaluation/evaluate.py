@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from prescreen.cohort.cohort import Cohort, Sample
 from prescreen.evaluation.estimates import Estimate, estimates
 from prescreen.evaluation.held import Held, Line
-from prescreen.evaluation.resampling import Resampling, of_design, of_people, replicates_for
+from prescreen.evaluation.prevalence import prevalence
+from prescreen.evaluation.resampling import Resampling, of_design, of_people
 from prescreen.hashing import seed_of
 from prescreen.metrics.measure import measure
-from prescreen.metrics.scored import Scored
 from prescreen.runner.task import CLEAN, HONEST
 from prescreen.spec.study import Study
 
@@ -80,15 +80,8 @@ class Evaluation:
                     yield (line, name, weighting), estimates(part, resampling, sensitivity, folds)
 
     def prevalence(self, outcome: str, sample: Sample, weighting: str) -> Estimate:
-        """The share of cases in a whole sample."""
-        resampling = self._resampling(outcome, sample, weighting)
-        if weighting == SURVEY and sample.design is not None:
-            # A share needs only each cluster's totals, so many more replicates cost little.
-            count = replicates_for(len(sample.design.strata), 20_000)
-            resampling = of_design(sample.design, seed_of(self.study.seed, outcome), count)
-        scored = Scored.plain(sample.truth, np.full(len(sample), 0.5), sample.truth == 1)
-        scored = resampling.weighed(scored, np.arange(len(sample)))
-        return estimates(scored, resampling, 1.0, 1, ["prevalence"])["prevalence"]
+        design = sample.design if weighting == SURVEY else None
+        return prevalence(sample, self._resampling(outcome, sample, weighting), design)
 
     @cached_property
     def metrics(self) -> pd.DataFrame:

@@ -15,8 +15,8 @@ from prescreen.splits import Index
 _CELLS, FEWEST, MOST = 20_000_000, 200, 1000
 
 
-def replicates_for(rows: int, most: int = MOST) -> int:
-    return int(np.clip(_CELLS // rows // 100 * 100, FEWEST, most))
+def replicates_for(rows: int) -> int:
+    return int(np.clip(_CELLS // rows // 100 * 100, FEWEST, MOST))
 
 
 @dataclass(frozen=True)
@@ -49,20 +49,20 @@ def of_people(people: Index, seed: int) -> Resampling:
     return of_design(design, seed)
 
 
-def of_design(design: Design, seed: int, count: int | None = None) -> Resampling:
+def of_design(design: Design, seed: int) -> Resampling:
     weights = design.weights / design.weights.mean()
     if design.replicates is not None:
         factors = design.replicates / np.where(design.weights > 0, design.weights, np.inf)[:, None]
         return Resampling(
             np.arange(len(weights)), weights, factors, factors.shape[1] - 1, design.scale
         )
-    strata = _without_singles(design.strata)
-    count = count or replicates_for(max(len(weights), len(strata)))
+    strata = without_singles(design.strata)
+    count = replicates_for(max(len(weights), len(strata)))
     multipliers = _rao_wu(strata, count, rng_of(seed, "intervals"))
     return Resampling(design.clusters, weights, multipliers, len(strata) - len(np.unique(strata)))
 
 
-def _without_singles(strata: Index) -> Index:
+def without_singles(strata: Index) -> Index:
     """Strata of one cluster form one stratum; if there is only one, it joins its neighbour."""
     sizes = np.bincount(strata)
     singles = np.flatnonzero(sizes == 1)

@@ -21,6 +21,11 @@ def levels_of(values: Values) -> Levels:
     return np.unique(values, return_inverse=True)[1]
 
 
+def thinned(rows: Levels, most: int = 10_000) -> Levels:
+    """Evenly spaced rows: more than these add time and no certainty."""
+    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(np.intp)]
+
+
 def _log_choose(n: int, k: int) -> float:
     return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
 

@@ -17,16 +17,8 @@ from prescreen.guard.evidence import (
     levels_of,
     linear_weights,
     separates,
+    thinned,
 )
-
-# More rows than this add time and no certainty.
-ENOUGH_ROWS = 10_000
-
-
-def _thinned(rows: NDArray[np.intp]) -> NDArray[np.intp]:
-    if len(rows) <= ENOUGH_ROWS:
-        return rows
-    return rows[np.linspace(0, len(rows) - 1, ENOUGH_ROWS).astype(np.intp)]
 
 
 def giveaways(
@@ -36,14 +28,14 @@ def giveaways(
     # No answer is -1, so that the levels need no sorting for each predictor.
     answered = {c.name: np.where(np.isnan(c.values), -1, levels_of(c.values)) for c in items}
     for column in predictors:
-        filled = _thinned(rows[np.isfinite(column.values[rows])])
+        filled = thinned(rows[np.isfinite(column.values[rows])])
         reason = _by_blanks(column, target, rows)
         if len(filled):
             reason = _by_answers(column, target, answered, filled) or reason
         if reason:
             yield column.name, reason
     if target.column is not None and target.score is not None:
-        for name in _summands(predictors, target.score, _thinned(rows)):
+        for name in _summands(predictors, target.score, thinned(rows)):
             yield name, f"is one of the items that add up to {target.column!r}"
 
 

@@ -15,14 +15,15 @@ from prescreen.cohort.design import people_of
 from prescreen.cohort.roles import EXCLUDED, FREE_TEXT, PREDICTOR, named_like_id
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.source import Source
+from prescreen.guard.evidence import thinned
 
 _NOT_A_PERSON = re.compile(
     r"site|clinic|school|cent(er|re)|hospital|region|state|county|countr|city|district|zip|post"
     r"|house|hh|famil|interviewer|provider|doctor|therapist|class|team|group|arm|wave|visit|event"
-    r"|psu|strat|cluster|job|occup|course|survey|item|question",
+    r"|psu|upa_|strat|cluster|job|occup|course|survey|item|question",
     re.IGNORECASE,
 )
-_PAIRS = 2000
+_PAIRS = 500
 
 
 def undeclared_ids(sheet: Sheet, roles: dict[str, str], rows: NDArray[np.intp]) -> Iterator[Column]:
@@ -40,7 +41,7 @@ def undeclared_ids(sheet: Sheet, roles: dict[str, str], rows: NDArray[np.intp]) 
 
 
 def _is_id(sheet: Sheet, name: str, facts: Sequence[Column], rows: NDArray[np.intp]) -> bool:
-    column = sheet[name]
+    column, everyone = sheet[name], len(rows)
     rows = rows[np.isfinite(column.values[rows])]
     values = column.values[rows]
     distinct = len(pd.unique(values))
@@ -48,7 +49,16 @@ def _is_id(sheet: Sheet, name: str, facts: Sequence[Column], rows: NDArray[np.in
         return False
     if named_like_id(name):
         return True
-    if distinct < 20 or not 1.2 <= len(rows) / distinct <= 100 or sheet.entry(name).answers:
+    # A codebook says what a column is, and everyone has an id.
+    described = sheet.entry(name).answers or not (
+        column.label == name or named_like_id(column.label)
+    )
+    if (
+        described
+        or len(rows) < 0.9 * everyone
+        or distinct < 20
+        or not 1.2 <= len(rows) / distinct <= 100
+    ):
         return False
     return _numbered(column) or _in_blocks(values, distinct) or _fixes_facts(column, facts, rows)
 
@@ -64,27 +74,30 @@ def _in_blocks(values: NDArray[np.float64], distinct: int) -> bool:
     """1, 1, 1, 2, 2, 2, ...: in even runs, or in more of them than a file sorted by age has."""
     starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
     sizes = np.diff(starts, append=len(values))
-    return len(starts) == distinct and (distinct > 120 or sizes.min() == sizes.max())
+    counted = distinct > 120 and np.ptp(values) < 3 * distinct
+    return len(starts) == distinct and bool(counted or sizes.min() == sizes.max())
 
 
 def _fixes_facts(column: Column, facts: Sequence[Column], rows: NDArray[np.intp]) -> bool:
     """Whether rows that share a value also share facts such as sex and age."""
     rows = rows[np.argsort(column.values[rows], kind="stable")]
     same = np.diff(column.values[rows]) == 0
-    within, between = (np.flatnonzero(mask)[:_PAIRS] for mask in (same, ~same))
+    within, between = (thinned(np.flatnonzero(mask), _PAIRS) for mask in (same, ~same))
     chance = 1.0
     for fact in facts:
-        if fact.name != column.name and _agreement(fact, rows, within) >= 0.98:
-            # Neighbouring values of a measure share its bands; neighbouring ids share nothing.
-            neighbours = _agreement(fact, rows, between)
-            chance *= neighbours if neighbours < 0.8 else 1.0
+        steps = _steps(fact, rows, within)
+        if len(steps) >= max(15, 0.7 * len(within)) and (steps == 0).mean() >= 0.98:
+            across = _steps(fact, rows, between)
+            # What is worked out from a measure moves one way along it; facts wander along an id.
+            if min((across > 0).sum(), (across < 0).sum()) >= 0.1 * len(between):
+                chance *= (across == 0).mean()
     return chance < 0.35
 
 
-def _agreement(fact: Column, rows: NDArray[np.intp], pairs: NDArray[np.intp]) -> float:
+def _steps(fact: Column, rows: NDArray[np.intp], pairs: NDArray[np.intp]) -> NDArray[np.float64]:
+    """How a fact changes from each of these rows to the next, where both have it."""
     steps = fact.values[rows[pairs + 1]] - fact.values[rows[pairs]]
-    steps = steps[np.isfinite(steps)]
-    return float((steps == 0).mean()) if len(steps) >= 15 else np.nan
+    return steps[np.isfinite(steps)]
 
 
 def shared_ids(source: Source, external: Source, outcome: str) -> int:

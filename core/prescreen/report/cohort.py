@@ -31,7 +31,8 @@ def cohort_section(view: OutcomeView) -> Iterator[Exhibit]:
     )
     yield Table("Rows kept and dropped", pd.DataFrame(_flow(view), columns=["Step", "Rows"]))
     if cohort.sample.design is not None:
-        yield Table("Prevalence", pd.DataFrame(_prevalence(view)), digits=4)
+        caption = "The weighted error is linearised, unless the file has replicate weights."
+        yield Table("Prevalence", pd.DataFrame(_prevalence(view)), caption, digits=4)
     yield Note("Columns", _set_aside(view))
     for note in [*view.plan.data.notes, *cohort.notes, *view.plan.findings.notes[view.name]]:
         yield Note("", note)

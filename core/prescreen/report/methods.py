@@ -157,4 +157,4 @@ def _statistics(view: StudyView) -> Iterator[str]:
     if study.shortcuts:
         leaks = joined(shortcut.use for shortcut in study.shortcuts)
         yield f"For comparison only, the study was rerun with deliberate leakage ({leaks})."
-    yield f"Analyses used prescreen {view.plan.versions.get('prescreen', '')} with seed {study.seed}."
+    yield f"We used prescreen {view.plan.versions.get('prescreen', '')} with seed {study.seed}."
