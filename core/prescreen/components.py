@@ -68,6 +68,9 @@ class Dataset(Component):
 
     kind = "dataset"
 
+    file_options: ClassVar[Sequence[str]] = ()
+    """Options that describe one file. New people's data is loaded without them, or any path."""
+
     @abstractmethod
     def load(self, request: Request) -> Data: ...
 
@@ -119,9 +122,16 @@ class Model(Component):
         """Whether its `fit` chooses something on an inner split, or on `rows.peek` if given."""
         return False
 
+    holds_rows: ClassVar[bool] = False
+    """Whether a saved model holds training rows, which its card must then say."""
+
     @abstractmethod
     def build(self, context: Context) -> Any:
         """An unfitted scikit-learn classifier."""
+
+    def portable(self, estimator: Any) -> Any:
+        """What to save for a fitted estimator: best a form that outlives library upgrades."""
+        return estimator
 
     def details(self, estimator: Any, rows: Rows) -> Mapping[str, Any]:
         """Small storable facts of one fit, for `exhibits`."""

@@ -96,8 +96,4 @@ def _flattery(view: OutcomeView) -> Iterator[str]:
                 f"(honestly {number(honest, 2)})"
             )
     if claims:
-        yield (
-            f"Of the leaky shortcuts, {joined(claims)}."
-            if claims[1:]
-            else f"The leaky shortcut {claims[0]}."
-        )
+        yield f"Under a leaky shortcut, {joined(claims)}."
