@@ -54,7 +54,7 @@ models:
   - {name: mrmr, use: lda, select: mrmr, vary: *sizes}
 
   # The paper's Figure 3: each domain alone, eliminated to its best inner score.
-  - name: desgm on
+  - name: domain desgm
     use: desgm
     select: ifea
     vary: &domains
@@ -65,8 +65,11 @@ models:
         - ["domain:pain"]
         - ["domain:activity"]
         - ["domain:food_behaviour"]
-  - {name: voting on, use: voting, with: {learners: *five}, select: ifea, vary: *domains}
-  - {name: xgboost on, use: xgboost, select: ifea, vary: *domains}
+  - {name: domain voting, use: voting, with: {learners: *five}, select: ifea, vary: *domains}
+  - {name: domain xgboost, use: xgboost, select: ifea, vary: *domains}
+
+explain:
+  - {use: importance, models: [random_forest]}
 
 shortcuts:
   - {use: outcome_items, models: [desgm]}

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-import pandas as pd
-
 from prescreen.components import Attributions
 from prescreen.exhibits import Exhibit, Figure, Note, Results, Table
+from prescreen.report.kept import first_with_selection, kept_exhibits
 from prescreen.report.view import OutcomeView
 from prescreen.runner.task import Task
 from prescreen.runner.work import Result
@@ -33,7 +31,7 @@ def stage_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Exhibit]:
         text = f"{unsettled} of {len(fits)} fits did not converge. Try a higher max_iter."
         yield Note("Convergence", text)
     if model.select is not None and fits:
-        yield _kept(view, fits)
+        yield from kept_exhibits(view, model)
     final: Result = next((result["details"] for task, result in fits if task.split.is_final), {})
     if "tune" in final and model.tune is not None:
         caption = (
@@ -48,20 +46,6 @@ def stage_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Exhibit]:
         yield Table("Youden thresholds", table, "The saved model's threshold is their mean.")
 
 
-def _kept(view: OutcomeView, fits: Fits) -> Table:
-    labels = {question.name: question.label for question in view.cohort.questions}
-    counts = Counter(name for _, result in fits for name in result["questions"])
-    saved: list[str] = next(
-        (result["questions"] for task, result in fits if task.split.is_final), []
-    )
-    rows = [
-        (labels[name], f"{count} of {len(fits)}", "yes" if name in saved else "no")
-        for name, count in counts.most_common()
-    ]
-    table = pd.DataFrame(rows, columns=["Question", "Kept in fits", "In the saved model"])
-    return Table("Questions kept", table, "Each fit selected from its own training rows.", shown=12)
-
-
 def component_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Maker]:
     """For each component that served this model, a call that gives its exhibits."""
     study, fits, metrics = view.plan.study, view.fits(model.name), view.evaluation.metrics
@@ -70,9 +54,10 @@ def component_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Maker]:
     own = metrics[(metrics["outcome"] == view.name) & (metrics["model"] == model.name)]
     questions = {question.name: question for question in view.cohort.questions}
     base = Results(view.name, model.name, questions, own)
+    shows_selection = first_with_selection(view, model) is model
     used: list[tuple[Ref | None, Results]] = [
         (model.harden, base),
-        (model.select, _with_details(base, fits, "select")),
+        (model.select if shows_selection else None, _with_details(base, fits, "select")),
         (model, _with_details(base, fits, "model")),
         *((noise, base) for noise in study.noise if noise.applies_to(model)),
     ]

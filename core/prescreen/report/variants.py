@@ -12,14 +12,15 @@ import pandas as pd
 
 from prescreen.evaluation.estimates import Interval
 from prescreen.exhibits import Exhibit, Figure, Table
-from prescreen.report.plots import short
+from prescreen.questions import DOMAIN
+from prescreen.report.plots import legend_below, short
 from prescreen.report.view import OutcomeView
-from prescreen.report.words import metric_cells
+from prescreen.report.words import joined, metric_cells
 from prescreen.spec.metrics import LABELS
 
 _ACROSS = 4
-# A panel's title, and the interval at each of its values.
-Panels = dict[str, dict[str, Interval]]
+# A panel's title, each family in it, and the interval at each of its values.
+Panels = dict[str, dict[str, dict[str, Interval]]]
 
 
 def variants_section(view: OutcomeView) -> Iterator[Exhibit]:
@@ -30,20 +31,27 @@ def variants_section(view: OutcomeView) -> Iterator[Exhibit]:
     for model in view.plan.study.models:
         if _setting(model.name) and model.name in view.ranked(split):
             families.setdefault(model.family, []).append(model.name)
+    # Families that vary alike are drawn together.
+    groups: dict[tuple[object, ...], list[str]] = {}
     for family, names in families.items():
-        if len(names) < 2:
-            continue
+        if len(names) > 1:
+            groups.setdefault(tuple(map(_setting, names)), []).append(family)
+    for group in groups.values():
+        family, names = joined(group), [name for member in group for name in families[member]]
         panels: Panels = {}
         for name in names:
             setting, value = _setting(name) or ("", "")
-            panels.setdefault(setting, {})[value] = view.estimates(name, split)[metric].interval
+            series = panels.setdefault(setting, {}).setdefault(name.partition("[")[0], {})
+            series[value] = view.estimates(name, split)[metric].interval
         across, down = min(len(panels), _ACROSS), -(-len(panels) // _ACROSS)
         yield Figure(
             f"{LABELS[metric]} across the variants of {family}",
             partial(_draw, panels=panels, label=LABELS[metric], shape=(down, across)),
             "On held-out people, with 95% intervals. The best of many variants is flattered by "
             "being picked: choose settings with `tune`.",
-            (max(4.0, 0.6 + 1.75 * across), 0.3 + 2.0 * down),
+            (max(4.0, 0.6 + 1.75 * across), 0.3 + 2.0 * down)
+            if len(group) == 1
+            else (7.0, 0.8 + 2.4 * down),
         )
         shown = dict.fromkeys([metric, "auc", "kappa", "sensitivity"])
         rows = [{"Model": n} | metric_cells(view.estimates(n, split), *shown) for n in names]
@@ -58,11 +66,16 @@ def _setting(name: str) -> tuple[str, str] | None:
 
 def _draw(figure: Any, panels: Panels, label: str, shape: tuple[int, int]) -> None:
     grid = figure.subplots(*shape, sharey=True, squeeze=False)
-    for axes, (setting, intervals) in zip(grid.flat, panels.items(), strict=False):
-        value, low, high = np.array(list(intervals.values())).T
-        places, ticks = np.arange(len(intervals)), [short(text, 18) for text in intervals]
-        axes.vlines(places, low, high, color="C0", linewidth=0.9, alpha=0.6)
-        axes.plot(places, value, "o-", color="C0")
+    for axes, (setting, series) in zip(grid.flat, panels.items(), strict=False):
+        for number, (family, intervals) in enumerate(series.items()):
+            value, low, high = np.array(list(intervals.values())).T
+            places, colour = np.arange(len(intervals)), f"C{number}"
+            shifted = places + (number - (len(series) - 1) / 2) * 0.3 / len(series)
+            axes.vlines(shifted, low, high, color=colour, linewidth=0.9, alpha=0.6)
+            # Lists of questions have no order for a line to follow.
+            style = "osD^vP"[number % 6] + ("" if setting == "questions" else "-")
+            axes.plot(shifted, value, style, color=colour, label=family)
+        ticks = [short(text.replace(DOMAIN, ""), 18) for text in intervals]
         crowded = len(ticks) * max(map(len, ticks)) > 24
         axes.set_xticks(places, ticks, **({"rotation": 30, "ha": "right"} if crowded else {}))
         axes.set(xlabel=short(setting, 30), xlim=(-0.5, len(places) - 0.5))
@@ -71,3 +84,5 @@ def _draw(figure: Any, panels: Panels, label: str, shape: tuple[int, int]) -> No
         axes.remove()
     for axes in grid[:, 0]:
         axes.set(ylabel=label)
+    if len(grid[0, 0].lines) > 1:
+        legend_below(figure, grid[0, 0])

@@ -21,29 +21,35 @@ PAPER_LEARNERS: Any = [
 ]
 _DIVERSE: Any = ["logistic", "lightgbm", "knn"]
 _LOGISTIC: Any = {"use": "logistic", "with": {"C": 1.0}}
+# Five learners on the same questions largely agree, so their weights need a strong penalty.
+_SHRUNK: Any = {"use": "logistic", "with": {"C": 0.01}}
+_META = "The meta-learner: any model."
+_SCALE = "Of the members' scores, before the meta-learner."
+Scale = Literal["none", "standard"]
 
 
-class _Ensemble(prescreen.Model):
+class Ensemble(prescreen.Model):
     learners: Learners = Field(_DIVERSE, description="Any models, each as `name` or `{use, with}`.")
     by: Literal["table", "domain"] = Field(
         "table", description="With `domain`, each learner is fitted on each domain's questions."
     )
 
 
-class Stacking(_Ensemble):
+class Stacking(Ensemble):
     """A meta-learner that weighs other models by their out-of-fold predictions."""
 
     name = "stacking"
     trusted_types = ("prescreen_stacking.estimators.Stack",)
 
-    meta: prescreen.ModelRef = Field(_LOGISTIC, description="The meta-learner: any model.")
+    meta: prescreen.ModelRef = Field(_LOGISTIC, description=_META)
+    scale: Scale = Field("none", description=_SCALE)
     folds: int = Field(5, ge=2, description="Inner folds.")
 
     def build(self, context: prescreen.Context) -> Any:
         from prescreen_stacking.estimators import Stack
         from prescreen_stacking.training import train_stack
 
-        return Stack(partial(train_stack, self.learners, self.by, self.meta, self.folds, context))
+        return Stack(partial(train_stack, self, context))
 
     def details(self, estimator: Any, rows: prescreen.Rows) -> Mapping[str, Any]:
         return {"members": estimator.summary_}
@@ -64,9 +70,11 @@ class DESGM(Stacking):
     by: Literal["table", "domain"] = Field(
         "domain", description="With `table`, each learner is fitted once, on all questions."
     )
+    meta: prescreen.ModelRef = Field(_SHRUNK, description=_META)
+    scale: Scale = Field("standard", description=_SCALE)
 
 
-class Voting(_Ensemble):
+class Voting(Ensemble):
     """The mean risk of several models, or the share of them that flag a person."""
 
     name = "voting"
@@ -94,6 +102,4 @@ class Voting(_Ensemble):
         from prescreen_stacking.estimators import Vote
         from prescreen_stacking.training import train_vote
 
-        weights = self.weights or [1.0] * len(self.learners)
-        train = partial(train_vote, self.learners, self.by, weights, self.cut, context)
-        return Vote(train, hard=self.vote == "hard")
+        return Vote(partial(train_vote, self, context), hard=self.vote == "hard")

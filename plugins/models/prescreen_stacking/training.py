@@ -10,6 +10,7 @@ import pandas as pd
 
 import prescreen
 from prescreen_stacking.estimators import Values, member_scores
+from prescreen_stacking.models import Ensemble, Stacking, Voting
 
 WHOLE_TABLE = "all questions"
 
@@ -23,35 +24,22 @@ class Member(NamedTuple):
     spec: dict[str, Any]
 
 
-def train_vote(
-    learners: Sequence[prescreen.ModelRef],
-    by: str,
-    weights: Sequence[float],
-    cut: float | str,
-    context: prescreen.Context,
-    rows: prescreen.Rows,
-) -> dict[str, Any]:
+def train_vote(model: Voting, context: prescreen.Context, rows: prescreen.Rows) -> dict[str, Any]:
     table = _as_table(rows)
-    members = _members(learners, by, table, context)
+    members = _members(model, table, context)
+    voters = [member._replace(spec=member.spec | {"threshold": model.cut}) for member in members]
     return {
-        "members_": [
-            context.fit(m.spec | {"threshold": cut}, table.keep(m.columns)) for m in members
-        ],
-        "weights_": np.tile(weights, len(members) // len(learners)),
+        "members_": _fit_each(voters, table, context),
+        "weights_": np.resize(model.weights or 1.0, len(members)),
     }
 
 
 def train_stack(
-    learners: Sequence[prescreen.ModelRef],
-    by: str,
-    meta: prescreen.ModelRef,
-    folds: int,
-    context: prescreen.Context,
-    rows: prescreen.Rows,
+    model: Stacking, context: prescreen.Context, rows: prescreen.Rows
 ) -> dict[str, Any]:
     table = _as_table(rows)
-    members = _members(learners, by, table, context)
-    scores, splits = np.zeros((len(rows), len(members))), table.inner_splits(folds)
+    members = _members(model, table, context)
+    scores, splits = np.zeros((len(rows), len(members))), table.inner_splits(model.folds)
     for done, (train, held) in enumerate(splits, 1):
         fitted = _fit_each(members, table.take(train), context)
         scores[held] = member_scores(fitted, table.codes[held])
@@ -60,7 +48,7 @@ def train_stack(
     level = table.with_columns(named, scores).take(table.real)
     # Balanced, the stack's scores are calibrated as a whole. Otherwise they must be risks already.
     calibrate = "auto" if rows.balancing is None else "none"
-    top = context.fit(_spec(meta, context) | {"calibrate": calibrate}, level)
+    top = context.fit(_spec(model.meta, context, model.scale) | {"calibrate": calibrate}, level)
     return {
         "members_": _fit_each(members, table, context),
         "meta_": top,
@@ -80,22 +68,20 @@ def _as_table(rows: prescreen.Rows) -> prescreen.Rows:
     return rows.with_columns(columns, rows.prepared)
 
 
-def _spec(model: prescreen.ModelRef, context: prescreen.Context) -> dict[str, Any]:
+def _spec(
+    model: prescreen.ModelRef, context: prescreen.Context, scale: str = "none"
+) -> dict[str, Any]:
     """The columns are prepared already, so a model adds only what its own class asks for."""
-    prepare = {"scale": "none", **context.component("model", model).prepare}
+    prepare = {"scale": scale, **context.component("model", model).prepare}
     return {**model.model_dump(), "prepare": prepare, "calibrate": "none"}
 
 
-def _members(
-    learners: Sequence[prescreen.ModelRef],
-    by: str,
-    table: prescreen.Rows,
-    context: prescreen.Context,
-) -> list[Member]:
+def _members(model: Ensemble, table: prescreen.Rows, context: prescreen.Context) -> list[Member]:
     parts: dict[str, list[str]] = {}
     for column in table.questions:
-        parts.setdefault(column.domain if by == "domain" else WHOLE_TABLE, []).append(column.name)
-    uses = [learner.use for learner in learners]
+        part = column.domain if model.by == "domain" else WHOLE_TABLE
+        parts.setdefault(part, []).append(column.name)
+    uses = [learner.use for learner in model.learners]
     names = [
         f"{use} {uses[: place + 1].count(use)}" if uses.count(use) > 1 else use
         for place, use in enumerate(uses)
@@ -103,7 +89,7 @@ def _members(
     return [
         Member(name, part, columns, _spec(learner, context))
         for part, columns in parts.items()
-        for name, learner in zip(names, learners, strict=True)
+        for name, learner in zip(names, model.learners, strict=True)
     ]
 
 
