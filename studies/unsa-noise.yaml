@@ -57,9 +57,9 @@ models:
 
 noise:
   # A model trained on careful answers meets careless ones.
-  - {name: careless, use: response_error, with: *questions, when: test, rates: [0.1, 0.2, 0.3], repeats: 3}
+  - {name: misreport, use: response_error, with: *questions, when: test, rates: [0.1, 0.2, 0.3], repeats: 3}
   # The paper's experiment: errors in training and held-out answers alike.
-  - {name: paper, use: response_error, with: *questions, when: both, rates: 0.2, by_question: false}
+  - {name: paper_errors, use: response_error, with: *questions, when: both, rates: 0.2, by_question: false}
 
 explain:
   - {use: shap, models: [random_forest, xgboost]}

@@ -18,7 +18,7 @@ from prescreen.report.noise_questions import question_exhibits
 from prescreen.report.noise_rates import rate_figures
 from prescreen.report.view import OutcomeView
 from prescreen.report.words import interval_cells
-from prescreen.runner.task import CLEAN, HONEST
+from prescreen.runner.task import CLEAN, HONEST, condition_name
 
 
 def noise_section(view: OutcomeView) -> Iterator[Exhibit]:
@@ -45,7 +45,8 @@ def noise_section(view: OutcomeView) -> Iterator[Exhibit]:
 def _ranking(view: OutcomeView, lines: list[Line]) -> Iterator[Table]:
     if not lines:
         return
-    conditions = list(dict.fromkeys(line.condition for line in lines))
+    noises = view.plan.study.noise
+    conditions = [condition_name(n, when, r) for n in noises for when in n.when for r in n.rates]
     lines = sorted(lines, key=lambda line: conditions.index(line.condition))
     rows = [
         row

@@ -14,7 +14,7 @@ from prescreen.runner.task import HONEST
 from prescreen.spec.metrics import LABELS
 
 _METRICS = ("auc", "accuracy", "sensitivity", "f1_weighted", "kappa", "ppv", "npv")
-_COLUMNS = {name: LABELS[name] for name in _METRICS} | {
+_ROWS = {name: LABELS[name] for name in _METRICS} | {
     "error_rate": "Error rate",
     "log_loss": LABELS["log_loss"],
     "fit_seconds": "Seconds",
@@ -28,22 +28,20 @@ def fold_tables(view: OutcomeView) -> Iterator[Table]:
         if len(own := folds[folds["condition"] == condition]):
             yield Table(
                 f"Mean and spread over folds, {condition}",
-                pd.DataFrame(_rows(own)),
+                pd.DataFrame({"Metric": list(_ROWS.values())} | dict(_columns(own))),
                 "Mean ± standard deviation. The spread is no interval. A fold in which nobody is "
-                "flagged has no PPV, and is left out of that column.",
-                shown=100,
+                "flagged has no PPV, and is left out of that row.",
             )
 
 
-def _rows(folds: pd.DataFrame) -> Iterator[dict[str, str]]:
+def _columns(folds: pd.DataFrame) -> Iterator[tuple[str, list[str]]]:
     for (model, protocol), own in folds.groupby(["model", "protocol"], sort=False):
         values = own.pivot(index=["repeat", "fold"], columns="metric", values="value")
         values["error_rate"] = 1 - values["accuracy"]
-        name = model if protocol == HONEST else f"{model} (leaky: {protocol})"
-        yield {"Model": name} | {label: _cell(values[m]) for m, label in _COLUMNS.items()}
+        name = model if protocol == HONEST else f"{model}, leaky {protocol}"
+        yield name, [_cell(values[metric]) for metric in _ROWS]
 
 
 def _cell(values: pd.Series) -> str:
     mean = number(values.mean(), 2)
-    # Spaces that do not break keep the two numbers on one line.
-    return f"{mean}\u00a0±\u00a0{number(values.std(), 2)}" if values.count() > 1 else mean
+    return f"{mean} ± {number(values.std(), 2)}" if values.count() > 1 else mean

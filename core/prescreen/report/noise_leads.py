@@ -53,7 +53,7 @@ def lead_exhibits(view: OutcomeView) -> Iterator[Exhibit]:
     for model in view.order:
         leads = [lead for c in highest_conditions(view) for lead in _leads(view, model, c)]
         if noisy := [lead for lead in leads if lead.condition != CLEAN]:
-            yield Note(f"Does {model} have an advantage under noise?", _in_words(model, noisy))
+            yield Note(f"The advantage of {model} under noise", _in_words(model, noisy))
             yield Table(
                 f"The lead of {model}, leaky and honest",
                 pd.DataFrame(lead.cells for lead in leads),
@@ -86,9 +86,9 @@ def _in_words(model: str, leads: list[_Lead]) -> str:
 
     survives, leaky = where("survives"), where("only with the shortcut")
     sentences = [
-        f"Yes: validated honestly, it leads on {survives}."
+        f"It survives: validated honestly, {model} leads on {survives}."
         if survives
-        else f"None is shown: validated honestly, {model} has no lead that is beyond chance."
+        else f"None survives: validated honestly, {model} has no lead beyond chance."
     ]
     if leaky:
         sentences.append(f"Its lead on {leaky} comes from choosing on the held-out rows.")

@@ -39,7 +39,7 @@ def rate_figures(view: OutcomeView, noise: NoiseSpec) -> Iterator[Figure]:
         f"AUC under {noise.title}",
         partial(_draw_auc, view=view, by_when=by_when, rates=rates),
         f"Every model meets the same noisy answers{draws}. Bars are 95% intervals.",
-        (7.0 if len(by_when) > 1 else 5.6, 3.3),
+        (7.6, 3.4),
     )
     for when, curves in by_when.items():
         yield Figure(

@@ -22,7 +22,8 @@ class Mode(Protocol):
     """What learning and predicting do differently."""
 
     def relu(self, x: Array) -> Array: ...
-    def join(self, parts: Sequence[Array], axis: int) -> Array: ...
+    def affine(self, x: Array, weights: Array, bias: Array) -> Array: ...
+    def windows(self, x: Array, width: int, before: int, after: int) -> Array: ...
     def parts(self, x: Array, axis: int) -> Iterable[Array]: ...
     def dropout(self, x: Array, rate: float) -> Array: ...
     def moments(self, x: Array, mean: Array, variance: Array) -> tuple[Array, Array]: ...
@@ -55,7 +56,7 @@ class Dense(Layer):
         return _glorot(inputs, self.units, inputs + self.units, rng), []
 
     def __call__(self, x: Array, arrays: Sequence[Array], mode: Mode) -> Array:
-        return (x if x.ndim == 2 else x.reshape(x.shape[0], -1)) @ arrays[0] + arrays[1]
+        return mode.affine(x if x.ndim == 2 else x.reshape(x.shape[0], -1), *arrays)
 
 
 @dataclass(frozen=True)
@@ -75,13 +76,9 @@ class Convolution(Layer):
 
     def __call__(self, x: Array, arrays: Sequence[Array], mode: Mode) -> Array:
         width = self._width(x.shape[1])
-        if self.padding == "same":
-            zero = x[:, :1] * 0
-            x = mode.join([*[zero] * ((width - 1) // 2), x, *[zero] * (width // 2)], 1)
-        length = x.shape[1] - width + 1
-        windows = mode.join([x[:, at : at + length] for at in range(width)], 2)
-        outputs = windows.reshape(-1, windows.shape[2]) @ arrays[0] + arrays[1]
-        return outputs.reshape(-1, length, self.filters)
+        zeros = ((width - 1) // 2, width // 2) if self.padding == "same" else (0, 0)
+        windows = mode.windows(x, width, *zeros).reshape(-1, x.shape[2] * width)
+        return mode.affine(windows, *arrays).reshape(x.shape[0], -1, self.filters)
 
 
 @dataclass(frozen=True)

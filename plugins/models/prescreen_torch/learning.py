@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import torch
@@ -24,8 +24,12 @@ class Learning:
     def relu(self, x: Array) -> Array:
         return x.relu()
 
-    def join(self, parts: Sequence[Array], axis: int) -> Array:
-        return torch.cat(list(parts), axis)
+    def affine(self, x: Array, weights: Array, bias: Array) -> Array:
+        return torch.addmm(bias, x, weights)
+
+    def windows(self, x: Array, width: int, before: int, after: int) -> Array:
+        padded = torch.nn.functional.pad(x, (0, 0, before, after)) if before or after else x
+        return padded.unfold(1, width, 1)
 
     def parts(self, x: Array, axis: int) -> Iterable[Array]:
         return list(x.unbind(axis))

@@ -19,8 +19,12 @@ class Predicting:
     def relu(self, x: Array) -> Array:
         return np.maximum(x, 0)
 
-    def join(self, parts: Sequence[Array], axis: int) -> Array:
-        return np.concatenate(parts, axis)
+    def affine(self, x: Array, weights: Array, bias: Array) -> Array:
+        return x @ weights + bias
+
+    def windows(self, x: Array, width: int, before: int, after: int) -> Array:
+        padded = np.pad(x, [(0, 0), (before, after), (0, 0)]) if before or after else x
+        return np.lib.stride_tricks.sliding_window_view(padded, width, 1)
 
     def parts(self, x: Array, axis: int) -> Iterable[Array]:
         return list(np.moveaxis(x, axis, 0))

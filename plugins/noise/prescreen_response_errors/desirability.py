@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from prescreen_response_errors.scale import Codes, Scale
 
 Answer = bool | int | float | str
+_WORDS = {"true": "yes", "false": "no"}
 _ENDS = {"lowest": -math.inf, "highest": math.inf}
 
 
@@ -66,8 +67,9 @@ def _code_of(answer: Answer, question: prescreen.Question) -> float:
     """A question's own answer wins over the words lowest and highest."""
     levels = [level.casefold() for level in question.levels]
     text = f"{answer:g}" if isinstance(answer, float) else str(answer).casefold()
-    if text in levels:
-        return levels.index(text)
+    for spelling in (text, _WORDS.get(text, text)):
+        if spelling in levels:
+            return levels.index(spelling)
     if text in _ENDS:
         return _ENDS[text]
     if question.is_number and not isinstance(answer, str):

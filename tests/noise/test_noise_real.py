@@ -1,0 +1,56 @@
+"""The student survey's reference AUCs, which were measured with plain scikit-learn."""
+
+from pathlib import Path
+
+import pytest
+
+from prescreen.api import plan_study
+from prescreen.evaluation.evaluate import Evaluation
+from prescreen.evaluation.held import gather
+from prescreen.runner.execute import execute
+from prescreen.spec.document import read_document
+
+STUDY = Path(__file__).parents[2] / "studies" / "unsa-noise.yaml"
+
+
+def aucs(changes, real_data, folder):
+    spec = {**read_document(STUDY).value, "noise": [], "explain": [], "shortcuts": [], **changes}
+    plan = plan_study(spec, real_data / "unsa")
+    results = execute(plan, folder, 1, show=False)
+    evaluation = Evaluation(plan.study, plan.data.cohorts, gather(plan.tasks, results))
+    return {(n.outcome, n.model, n.condition): evaluation[n]["auc"].value for n in evaluation.held}
+
+
+def test_the_papers_plain_models(real_data, tmp_path):
+    expected = {
+        "logistic": (0.663, 0.666),
+        "naive_bayes": (0.642, 0.645),
+        "xgboost": (0.668, 0.668),
+    }
+    models = [
+        m for m in read_document(STUDY).value["models"] if m.get("name", m["use"]) in expected
+    ]
+    found = aucs({"models": models}, real_data, tmp_path)
+    for model, values in expected.items():
+        ours = tuple(found[outcome, model, "clean"] for outcome in ("depression", "anxiety"))
+        assert ours == pytest.approx(values, abs=0.02), model
+
+
+def test_one_hot_logistic_under_noise(real_data, tmp_path):
+    noise = {"use": "response_error", "with": {"columns": "domain:self_reported"}}
+    plain = {"use": "logistic", "with": {"C": 0.05}}
+    spec = {
+        "outcomes": {"depression": {"column": "Depressive symptoms", "positive": "yes"}},
+        "defaults": {},
+        "models": [plain, plain | {"name": "hard", "harden": noise | {"rate": 0.2, "copies": 5}}],
+        "noise": noise
+        | {"name": "e", "rates": 0.2, "when": ["test", "both"], "by_question": False},
+    }
+    expected = {
+        ("logistic", "clean"): 0.683,
+        ("logistic", "e:test:0.2"): 0.599,
+        ("logistic", "e:both:0.2"): 0.632,
+        ("hard", "e:test:0.2"): 0.634,
+    }
+    found = aucs(spec, real_data, tmp_path)
+    assert {key: found["depression", *key] for key in expected} == pytest.approx(expected, abs=0.02)
