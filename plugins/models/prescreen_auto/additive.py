@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from scipy.special import expit, logit
 from prescreen_auto.basis import Basis, bins_of
 from prescreen_auto.folds import Floats, Folds, Index
 
-PENALTIES = 1000 / 2.5 ** np.arange(11)
+PENALTIES = 2500 / 2.5 ** np.arange(12)
 
 
 @dataclass
@@ -32,28 +32,40 @@ class Additive:
 
     def log_odds(self, prepared: NDArray[Any], threads: int) -> Floats:
         total, start = np.full(len(prepared), self.intercept), 0
-        for column, end in enumerate(np.flatnonzero(np.isinf(self.edges)) + 1):
-            bins = bins_of(prepared[:, column], self.edges[start:end])
+        for column, end in enumerate(np.flatnonzero(np.isinf(self.edges)).tolist()):
+            bins = bins_of(prepared[:, column], self.edges[start : end + 1])
             total += self.effects[start + column + bins]
-            start = end
+            start = end + 1
         return total
 
 
-def fit_additive(folds: Folds) -> tuple[Additive, Floats]:
-    """The member fitted on all rows, and its log-odds for the validation rows."""
+class _Solution(NamedTuple):
+    penalty: float
+    point: Floats
+    intercept: float
+    effects: Floats
+
+
+def fit_additive(folds: Folds) -> tuple[Additive, Floats, list[Floats]]:
+    """The member fitted on all rows, and its log-odds for the validation rows.
+
+    Last come the columns' strengths, as each fold's training rows and then all rows show them.
+    """
     basis = Basis.of(folds.rows)
-    (penalty, start), scores = folds.best(_path(folds, basis), patience=1)
-    intercept, effects = _Ridge(folds, None, basis, start).solve(penalty)
-    return Additive(intercept, np.concatenate(basis.edges), effects, penalty), scores
+    parts, scores = folds.best(_path(folds, basis), patience=1)
+    start = np.mean([part.point for part in parts], axis=0)
+    whole = _Ridge(folds, None, basis, start).solve(parts[0].penalty)
+    member = Additive(whole.intercept, np.concatenate(basis.edges), whole.effects, whole.penalty)
+    return member, scores, [basis.strengths(found.effects) for found in (*parts, whole)]
 
 
-def _path(folds: Folds, basis: Basis) -> Iterator[tuple[tuple[float, Floats], Floats]]:
+def _path(folds: Folds, basis: Basis) -> Iterator[tuple[list[_Solution], Floats]]:
     ridges = [_Ridge(folds, train, basis) for train, _ in folds.splits]
     held = [basis.dummies(folds.rows.prepared[places]) for _, places in folds.splits]
     for penalty in PENALTIES.tolist():
-        fits = [ridge.solve(penalty) for ridge in ridges]
-        scores = [base + rows @ effects for rows, (base, effects) in zip(held, fits, strict=True)]
-        yield (penalty, np.mean([r.point for r in ridges], axis=0)), np.concatenate(scores)
+        parts = [ridge.solve(penalty) for ridge in ridges]
+        scores = [p.intercept + rows @ p.effects for rows, p in zip(held, parts, strict=True)]
+        yield parts, np.concatenate(scores)
 
 
 class _Ridge:
@@ -74,8 +86,7 @@ class _Ridge:
         self.curvature = self.weights.sum() * share * (1 - share) * np.r_[1, variances.clip(0)]
         self.point = np.r_[logit(share), np.zeros(len(self.means))] if start is None else start
 
-    def solve(self, penalty: float) -> tuple[float, Floats]:
-        """The intercept and each bin's effect."""
+    def solve(self, penalty: float) -> _Solution:
         # Centred and scaled like this, the search takes a fraction of the steps.
         scale = (self.curvature + penalty) ** -0.5
 
@@ -86,7 +97,7 @@ class _Ridge:
         options = {"maxiter": 100, "gtol": 0.03}
         found = minimize(scaled, self.point / scale, jac=True, method="L-BFGS-B", options=options)
         self.point = found.x * scale
-        return self._effects(self.point)
+        return _Solution(penalty, self.point, *self._effects(self.point))
 
     def _effects(self, point: Floats) -> tuple[float, Floats]:
         return float(point[0] - self.means @ point[1:]), self.shapes @ point[1:]

@@ -13,6 +13,7 @@ import prescreen
 from prescreen_auto.folds import Floats, Index
 
 BINS = 48
+BENDS = 6
 # The spread of each kind of effect before any data, against that of one answer to a category.
 TREND = 0.5
 BEND = 0.5
@@ -28,37 +29,45 @@ class Basis:
     """`shapes` turns coefficients, all penalised alike, into an effect for each bin."""
 
     edges: list[Floats]
-    commonest: list[int]
+    shares: list[Floats]
+    """Of the rows, in each column's bins."""
     shapes: Any
 
     @classmethod
     def of(cls, rows: prescreen.Rows) -> Basis:
         questions = {question.name: question for question in rows.questions}
-        blank = dict(zip(rows.names, np.isnan(rows.codes).any(axis=0), strict=True))
-        edges, commonest, shapes = [], [], []
+        blank = {name: np.isnan(rows.codes[:, i]).any() for i, name in enumerate(rows.names)}
+        edges, shares, shapes = [], [], []
         for values, feature in zip(rows.prepared.T, rows.features, strict=True):
             kind = "category" if feature.answer else questions[feature.question].type
             edges.append(_edges(values, kind))
             bins = bins_of(values, edges[-1])
             counts = np.bincount(bins, minlength=len(edges[-1]) + 1)
-            commonest.append(int(counts.argmax()))
+            shares.append(counts / len(values))
             # `own_answer` ranks no answer last, where it is not part of the order.
             apart = kind == "ordinal" and rows.preparation.impute == "own_answer"
             ordered = len(counts) - 1 - int(apart and blank[feature.question])
             shape = _shape(values, bins, counts, 0 if kind == "category" else ordered)
-            shapes.append(sparse.coo_array(shape - shape[commonest[-1]]))
-        return cls(edges, commonest, sparse.block_diag(shapes, format="csr"))
+            shapes.append(sparse.coo_array(shape - shape[counts.argmax()]))
+        return cls(edges, shares, sparse.block_diag(shapes, format="csr"))
 
     def dummies(self, prepared: NDArray[Any]) -> Any:
         """A column for each bin. The commonest has no effect and is left empty, to save time."""
         places, bins, start = [], [], 0
-        for values, edges, commonest in zip(prepared.T, self.edges, self.commonest, strict=True):
+        for values, edges, shares in zip(prepared.T, self.edges, self.shares, strict=True):
             found = bins_of(values, edges)
-            places.append(np.flatnonzero(found != commonest).astype(np.int32))
+            places.append(np.flatnonzero(found != shares.argmax()).astype(np.int32))
             bins.append((found[places[-1]] + start).astype(np.int32))
             start += len(edges) + 1
         where = np.concatenate(places), np.concatenate(bins)
         return sparse.csr_array((np.ones(len(where[0])), where), shape=(len(prepared), start))
+
+    def strengths(self, effects: Floats) -> Floats:
+        """The variance of each column's effect among the rows."""
+        shares = np.concatenate(self.shares)
+        starts = np.cumsum([0, *map(len, self.shares[:-1])])
+        means, squares = (np.add.reduceat(shares * effects**power, starts) for power in (1, 2))
+        return np.asarray(squares - means**2)
 
 
 def _edges(values: NDArray[Any], kind: str) -> Floats:
@@ -70,7 +79,7 @@ def _edges(values: NDArray[Any], kind: str) -> Floats:
         cuts = np.searchsorted(distinct, np.quantile(known, np.arange(1, BINS) / BINS))
         shared = cuts[1:][np.diff(cuts) == 0]
         edges = edges[np.unique(np.clip(np.r_[cuts, shared - 1], 0, len(edges) - 1))]
-    return np.r_[edges, np.inf]
+    return np.append(edges, np.inf)
 
 
 def _shape(values: NDArray[Any], bins: Index, counts: Index, ordered: int) -> Floats:
@@ -83,6 +92,13 @@ def _shape(values: NDArray[Any], bins: Index, counts: Index, ordered: int) -> Fl
     means = np.bincount(bins, values, len(counts))[:ordered] / np.maximum(counts[:ordered], 1)
     centred = means - shares @ means
     trend = np.clip(centred / (np.sqrt(shares @ centred**2) or 1), -4, 4)
-    steps = np.tri(ordered, ordered - 1, -1) * np.sqrt(shares[:-1] + shares[1:])
-    smooth = np.column_stack([TREND * trend, BEND * (steps - shares @ steps)])
+    smooth = np.column_stack([TREND * trend, BEND * _bends(shares)])
     return np.hstack([np.pad(smooth, ((0, len(counts) - ordered), (0, 0))), alone])
+
+
+def _bends(shares: Floats) -> Floats:
+    """The main ways in which a random walk over these bins can run."""
+    steps = np.tri(len(shares), len(shares) - 1, -1) * np.sqrt(shares[:-1] + shares[1:])
+    steps -= shares @ steps
+    directions = np.linalg.eigh(steps.T * shares @ steps).eigenvectors
+    return np.asarray(steps @ directions[:, -BENDS:])

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from prescreen_auto.folds import Floats
 
 # Priors, as precisions: few cases cannot tell members apart, nor move the slope far from 1.
-EVEN = 60.0
+EVEN = 25.0
 STEADY = 4.0
 # Above nought, so that rows with no signal still get a ranking, and never a reversed one.
 LEAST = 1e-3

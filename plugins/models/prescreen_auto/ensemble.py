@@ -10,10 +10,10 @@ from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 import prescreen
-from prescreen_auto import sizes
 from prescreen_auto.additive import Additive, fit_additive
 from prescreen_auto.blend import blend
-from prescreen_auto.folds import Floats, Folds
+from prescreen_auto.folds import Floats, Folds, rarer
+from prescreen_auto.sizes import Sizes
 from prescreen_auto.trees import Grower, Trees
 
 # Below this, LightGBM's threads spend longer waiting for each other than they save.
@@ -49,13 +49,16 @@ class Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def _members(self, folds: Folds) -> dict[str, tuple[Additive | Trees, Floats]]:
-        rows, additive = folds.rows, fit_additive(folds)
-        threads = min(self.threads, 1 + rows.prepared.size // CELLS_A_THREAD)
-        grower = Grower(folds, self.seed, threads)
+        rows = folds.rows
+        sizes = Sizes(len(rows), rarer(rows), len(rows.features), self.leaves, self.question_share)
+        additive, scores, strengths = fit_additive(folds)
+        threads = min(self.threads, 1 + sizes.rows * sizes.kept // CELLS_A_THREAD)
+        grower = Grower(folds, list(map(sizes.strongest, strengths)), self.seed, threads)
         return {
-            "Penalised logistic": additive,
-            "Boosted trees": grower.boosted(sizes.boosting(rows, self.leaves, self.question_share)),
-            "Forest": grower.forest(sizes.forest(rows, self.question_share)),
+            "Penalised logistic": (additive, scores),
+            "Boosted trees": grower.boosted(sizes.boosting()),
+            "Forest": grower.forest(sizes.forest()),
+            "Forest with random cuts": grower.forest(sizes.random_cuts()),
         }
 
     def predict_proba(self, X: NDArray[Any]) -> Floats:

@@ -11,7 +11,7 @@ import prescreen
 
 
 class Auto(prescreen.Model):
-    """A calibrated blend of penalised logistic regression, boosted trees and a forest.
+    """A calibrated blend of penalised logistic regression, boosted trees and two forests.
 
     It adapts to the cohort's size and needs no tuning.
     """
@@ -21,7 +21,7 @@ class Auto(prescreen.Model):
     prepare = {"encode": "ordinal", "scale": "none"}
     space = {
         "leaves": {"low": 2, "high": 32, "log": True},
-        "question_share": {"low": 0.1, "high": 0.8},
+        "question_share": {"low": 0.1, "high": 1.0},
     }
     trusted_types = (
         "prescreen_auto.additive.Additive",

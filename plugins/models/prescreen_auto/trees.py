@@ -1,11 +1,11 @@
-"""The boosted trees and the forest, both grown by LightGBM."""
+"""The boosted trees and the forests, all grown by LightGBM."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import lightgbm
 import numpy as np
@@ -13,8 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import logit
 
 from prescreen_auto.folds import Floats, Folds, Index
-
-Settings = dict[str, Any]
+from prescreen_auto.sizes import Settings
 
 STEP = 10
 MOST_ROUNDS = 1000
@@ -28,6 +27,8 @@ COMMON = {
     "max_bin": 63,
     "min_data_in_bin": 1,
     "feature_pre_filter": False,
+    "is_enable_sparse": False,
+    "enable_bundle": False,
 }
 
 
@@ -36,14 +37,15 @@ class Trees:
     """LightGBM's own model text, which later versions still read."""
 
     text: str
-    floor: float | None = None
+    columns: Index
+    floor: float | None
     """For a forest, which gives shares of cases: how far to keep those from 0 and 1."""
 
     def __str__(self) -> str:
         return f"{self.text.count('Tree=')} trees"
 
     def log_odds(self, prepared: NDArray[Any], threads: int) -> Floats:
-        return _log_odds(_parsed(self.text), prepared, self.floor, num_threads=threads)
+        return _log_odds(_parsed(self.text), prepared[:, self.columns], self.floor, threads)
 
 
 @lru_cache(maxsize=8)
@@ -51,8 +53,12 @@ def _parsed(text: str) -> Any:
     return lightgbm.Booster(model_str=text)
 
 
-def _log_odds(booster: Any, prepared: NDArray[Any], floor: float | None, **options: int) -> Floats:
-    scores = booster.predict(prepared, raw_score=floor is None, **options)
+def _log_odds(
+    booster: Any, prepared: NDArray[Any], floor: float | None, threads: int, start: int = 0
+) -> Floats:
+    scores = booster.predict(
+        prepared, raw_score=floor is None, num_threads=threads, start_iteration=start
+    )
     if floor is not None:
         scores = logit(floor + (1 - 2 * floor) * np.clip(scores, 0, 1))
     return np.asarray(scores, dtype=float)
@@ -63,49 +69,63 @@ def _text(booster: Any) -> str:
     return "".join(booster.model_to_string().partition("end of trees\n")[:2])
 
 
+class _Part(NamedTuple):
+    """One training set, binned, on the columns that it found strongest."""
+
+    columns: Index
+    binned: Any
+
+
 class Grower:
-    """Bins each training set once for both members.
+    """Bins each training set once for all members.
 
     Each method gives the member fitted on all rows, and its log-odds for the validation rows.
     """
 
-    def __init__(self, folds: Folds, seed: int, threads: int) -> None:
+    def __init__(self, folds: Folds, columns: list[Index], seed: int, threads: int) -> None:
+        """`columns` are those to use in each fold, and last on all rows."""
         self.folds, self.threads = folds, threads
         self.common = COMMON | {"seed": seed, "num_threads": threads}
-        self.whole = self._binned(None)
-        self.parts = [(self._binned(a), folds.rows.prepared[b]) for a, b in folds.splits]
+        self.whole = self._part(None, columns[-1])
+        self.parts = [
+            (self._part(train, own), folds.rows.prepared[np.ix_(held, own)])
+            for (train, held), own in zip(folds.splits, columns[:-1], strict=True)
+        ]
 
     def boosted(self, settings: Settings) -> tuple[Trees, Floats]:
         rounds, scores = self.folds.best(self._boosting(settings), patience=3)
         # All the rows bear a few more rounds than a fold's do.
-        return Trees(_text(self._grown(self.whole, settings, rounds + rounds // 10))), scores
+        return self._member(settings, rounds + rounds // 10, None), scores
 
     def forest(self, settings: Settings) -> tuple[Trees, Floats]:
-        share = float(self.whole.get_label().mean())
+        share = float(self.folds.rows.truth.mean())
         floor = min(share, 1 - share) / 20
-        scores = [
-            _log_odds(
-                self._grown(data, settings, FOREST // 3), held, floor, num_threads=self.threads
-            )
-            for data, held in self.parts
-        ]
-        return Trees(_text(self._grown(self.whole, settings, FOREST)), floor), np.concatenate(
-            scores
-        )
+        # A few trees are enough to weigh a forest by.
+        few = ((self._grown(part, settings, FOREST // 4), held) for part, held in self.parts)
+        scores = [_log_odds(booster, held, floor, self.threads) for booster, held in few]
+        return self._member(settings, FOREST, floor), np.concatenate(scores)
 
-    def _binned(self, places: Index | None) -> Any:
+    def _part(self, places: Index | None, columns: Index) -> _Part:
         prepared, truth, weights = self.folds.rows.balance(places)
-        return lightgbm.Dataset(prepared, truth, weight=weights, params=self.common).construct()
+        prepared = prepared[:, columns]
+        # LightGBM's random cuts never set a column's last bin apart, so add one that stays empty.
+        beyond = np.fmax.reduce(prepared, axis=0) + 1
+        padded = lightgbm.Dataset(np.vstack([prepared, beyond]), params=self.common)
+        binned = padded.subset(range(len(truth))).construct()
+        return _Part(columns, binned.set_label(truth).set_weight(weights))
 
-    def _grown(self, data: Any, settings: Settings, rounds: int) -> Any:
-        booster = lightgbm.Booster(self.common | settings, data)
+    def _member(self, settings: Settings, rounds: int, floor: float | None) -> Trees:
+        return Trees(_text(self._grown(self.whole, settings, rounds)), self.whole.columns, floor)
+
+    def _grown(self, part: _Part, settings: Settings, rounds: int) -> Any:
+        booster = lightgbm.Booster(self.common | settings, part.binned)
         for _ in range(rounds):
             booster.update()
         return booster
 
     def _boosting(self, settings: Settings) -> Iterator[tuple[int, Floats]]:
         """All folds in step, so that they stop together on their pooled loss."""
-        boosters = [(self._grown(data, settings, 0), held) for data, held in self.parts]
+        boosters = [(self._grown(part, settings, 0), held) for part, held in self.parts]
         scores = np.zeros(len(self.folds.truth))
         for rounds in range(STEP, MOST_ROUNDS + 1, STEP):
             scores = scores + np.concatenate([self._advance(*pair) for pair in boosters])
@@ -118,4 +138,4 @@ class Grower:
             booster.update()
         if booster.current_iteration() == start:
             return np.zeros(len(held))
-        return _log_odds(booster, held, None, start_iteration=start, num_threads=self.threads)
+        return _log_odds(booster, held, None, self.threads, start)
