@@ -64,7 +64,7 @@ def _grid(
     mesh = axes.pcolormesh(values, cmap=colours, clim=limits, edgecolors="white", linewidth=1)
     for (row, place), value in np.ndenumerate(values):
         ink = "white" if sum(mesh.to_rgba(value)[:3]) < 1.4 else "black"
-        axes.text(place + 0.5, row + 0.5, f"{value:.2f}", ha="center", va="center", color=ink)
+        axes.text(place + 0.5, row + 0.5, f"{value:z.2f}", ha="center", va="center", color=ink)
     axes.set_xticks(np.arange(len(learners)) + 0.5, learners, rotation=25, ha="right")
     axes.set_yticks(np.arange(len(parts)) + 0.5, parts)
     axes.set_ylim(len(parts), 0)
