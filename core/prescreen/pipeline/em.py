@@ -38,7 +38,8 @@ class Normal:
     def learn(cls, table: NDArray[Any]) -> Normal:
         """Models that share their questions share a table, so recent answers are remembered."""
         key = key_of(table, table.shape)
-        found = _remembered[key] = _remembered.pop(key, None) or _learn(table.astype(float))
+        found = _remembered.pop(key) if key in _remembered else _learn(table.astype(float))
+        _remembered[key] = found
         while sum(normal.precision.size for normal in _remembered.values()) > _REMEMBERED_CELLS:
             del _remembered[next(iter(_remembered))]
         return found

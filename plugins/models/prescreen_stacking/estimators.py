@@ -33,7 +33,9 @@ class _Ensemble(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.train = train
 
     def fit(self, X: Any, y: Any, rows: prescreen.Rows) -> Self:
-        vars(self).update(self.train(rows), classes_=np.array([0, 1]), n_features_in_=X.shape[1])
+        self.classes_, self.n_features_in_ = np.array([0, 1]), X.shape[1]
+        for name, value in self.train(rows).items():
+            setattr(self, name, value)
         return self
 
     def risk(self, prepared: NDArray[Any]) -> Values:
