@@ -9,6 +9,7 @@ from prescreen.api import plan_study
 from prescreen.cohort.build import build_cohorts
 from prescreen.evaluation.evaluate import Evaluation
 from prescreen.evaluation.held import gather
+from prescreen.evaluation.rival import rivals
 from prescreen.registry import Registry
 from prescreen.runner.execute import execute
 from prescreen.spec.document import Document
@@ -73,7 +74,8 @@ def fit_all(spec, frame, folder, plugins=(), jobs=1):
     results = execute(plan, folder, jobs, show=False)
     failures = [failure for result in results.values() for failure in result["failures"]]
     assert not failures, failures[0]["traceback"]
-    return plan, results, Evaluation(plan.study, plan.data.cohorts, gather(plan.tasks, results))
+    held = gather(plan.tasks, results) | rivals(plan)
+    return plan, results, Evaluation(plan.study, plan.data.cohorts, held)
 
 
 def metric(metrics, name="auc", **where):

@@ -13,7 +13,7 @@ from prescreen.components import (
     Selector,
 )
 from prescreen.data import Data, Entry, Request
-from prescreen.errors import DataError, InputError, PluginError, PrescreenError, SpecError
+from prescreen.errors import DataError, InputError, PluginError, PrescreenError, RunError, SpecError
 from prescreen.exhibits import Attachment, Exhibit, Figure, Note, Results, Table
 from prescreen.hooks import hookimpl
 from prescreen.pipeline.subsets.selector import SubsetSelector
@@ -24,6 +24,7 @@ from prescreen.spec.stages import ModelSpec
 
 if TYPE_CHECKING:
     from prescreen.api import run
+    from prescreen.clinic.interviews import InterviewList, rank
     from prescreen.explaining.digest import Digest
     from prescreen.explaining.parts import Parts
     from prescreen.explaining.subjects import Subjects
@@ -50,6 +51,7 @@ __all__ = [
     "Figure",
     "Fitted",
     "InputError",
+    "InterviewList",
     "MetricRef",
     "Model",
     "ModelRef",
@@ -65,6 +67,7 @@ __all__ = [
     "Results",
     "Rows",
     "Run",
+    "RunError",
     "SavedModel",
     "Selection",
     "Selector",
@@ -76,12 +79,15 @@ __all__ = [
     "hookimpl",
     "load_model",
     "load_run",
+    "rank",
     "run",
 ]
 
 # These bring numpy and pandas, which listing plugins and reading a spec can do without.
 _DEFERRED = {
     "run": "api",
+    "rank": "clinic.interviews",
+    "InterviewList": "clinic.interviews",
     "Digest": "explaining.digest",
     "Parts": "explaining.parts",
     "Subjects": "explaining.subjects",

@@ -54,6 +54,7 @@ def run(
     plugins: Iterable[type[Component]] = (),
     out: FilePath | None = None,
     jobs: int | None = None,
+    cluster: str | None = None,
     overrides: Mapping[str, Any] | None = None,
     progress: bool = True,
 ) -> Run:
@@ -61,8 +62,10 @@ def run(
 
     `spec` is a YAML file or a mapping of the same shape. `data` is a data frame to study in place
     of the spec's data, or a path as for `--data`. `plugins` are component classes that no package
-    brings. `jobs` is the number of cores; by default, all. `overrides` are dotted paths as for
-    `--set`. Bad input raises `InputError`; a model that fails is listed in `Run.failures`.
+    brings. `jobs` is the number of cores; by default, all. `cluster` is a Dask scheduler's
+    address. `overrides` are dotted paths as for `--set`.
+
+    Bad input raises `InputError`; a model that fails is listed in `Run.failures`.
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"{jobs} jobs cannot do any work.", "Give 1 or more.")
@@ -80,7 +83,7 @@ def run(
     folder = Path(out).absolute() if out is not None else _default_folder(spec)
     with claimed(folder) as work:
         planned = time.perf_counter()
-        results = execute(plan, work, jobs or cpu_count(), show=progress)
+        results = execute(plan, work, jobs or cpu_count(), show=progress, cluster=cluster)
         timings = {"plan": planned - started, "fit": time.perf_counter() - planned}
         # The intervals' products are small: more threads only wait for each other.
         with threadpool_limits(1):

@@ -116,14 +116,13 @@ class Model(Component):
     """Dotted names of the types, beyond scikit-learn's, that a saved model may hold."""
     gives_risks: ClassVar[bool] = True
     """False if `predict_proba` ranks well but is no probability, so that it gets calibrated."""
+    holds_rows: ClassVar[bool] = False
+    """Whether a saved model holds training rows, which its card must then say."""
 
     @property
     def validates(self) -> bool:
         """Whether its `fit` chooses something on an inner split, or on `rows.peek` if given."""
         return False
-
-    holds_rows: ClassVar[bool] = False
-    """Whether a saved model holds training rows, which its card must then say."""
 
     @abstractmethod
     def build(self, context: Context) -> Any:

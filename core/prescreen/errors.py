@@ -61,6 +61,10 @@ class PluginError(InputError):
     """A component is unknown, ambiguous, broken or breaks its contract."""
 
 
+class RunError(PrescreenError):
+    """A run gave no results. The folder keeps its last ones, and the command exits with 1."""
+
+
 class Problems:
     """Collects independent problems, so that the user sees them all at once."""
 

@@ -133,11 +133,11 @@ def _check_extras(entry: Registered) -> None:
         if util.find_spec(module) is None:
             raise PluginError(
                 f"The {entry.cls.kind} {entry.cls.name!r} needs {module}, which is not installed.",
-                f"Run: pip install '{_requirement(entry.package, extra)}'",
+                f"Run: pip install '{requirement(entry.package, extra)}'",
             )
 
 
-def _requirement(package: str, extra: str) -> str:
+def requirement(package: str, extra: str) -> str:
     """Name the extra by the path or URL that its package came from, where pip recorded one."""
     try:
         origin = json.loads(metadata.distribution(package).read_text("direct_url.json") or "{}")

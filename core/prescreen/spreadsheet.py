@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 # Text that already starts with the quote gets one more, so that reading undoes exactly one.
@@ -12,18 +13,20 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBERS = {"repeat": int, "fold": int, "value": float, "low": float, "high": float}
 
 
-def inert(cell: object) -> object:
-    """A cell that no spreadsheet takes for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+def _inert(texts: pd.Index) -> pd.Index:
+    """Text that no spreadsheet takes for a formula."""
+    return texts.where(~texts.str.match(_FORMULA.pattern), "'" + texts)
 
 
-def to_csv(frame: pd.DataFrame) -> bytes:
+def to_csv(frame: pd.DataFrame, encoding: str = "utf-8") -> bytes:
     safe = frame.set_axis(range(frame.shape[1]), axis=1)
     for place, kind in enumerate(safe.dtypes):
         if not pd.api.types.is_numeric_dtype(kind):
-            safe[place] = safe[place].astype(object).map(inert)
-    header = [inert(str(name)) for name in frame.columns]
-    return str(safe.to_csv(index=False, header=header, lineterminator="\n")).encode()
+            places, distinct = pd.factorize(safe[place])
+            texts = _inert(pd.Index(distinct).astype(str)).to_numpy(object)
+            safe[place] = np.append(texts, "")[places]
+    header = _inert(frame.columns.astype(str)).tolist()
+    return str(safe.to_csv(index=False, header=header, lineterminator="\n")).encode(encoding)
 
 
 def read_csv(path: Path) -> pd.DataFrame:

@@ -34,9 +34,9 @@ class Store:
             return storable.loads((self.folder / key).read_bytes())
         raise KeyError(key)
 
-    def put(self, key: str, value: Any) -> None:
+    def put_bytes(self, key: str, stored: bytes) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        write_whole(self.folder / key, storable.dumps(value))
+        write_whole(self.folder / key, stored)
 
     def once(self, key: str, compute: Callable[[], Any]) -> Any:
         """Compute the value unless another process has, or is about to."""
@@ -44,6 +44,6 @@ class Store:
         with FileLock(self.folder / f"{key}.lock", is_singleton=True):
             with suppress(KeyError):
                 return self.get(key)
-            self.put(key, compute())
+            self.put_bytes(key, storable.dumps(compute()))
             # Read back, so that whoever computed it sees what the others will.
             return self.get(key)

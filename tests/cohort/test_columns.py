@@ -100,3 +100,16 @@ def test_every_missing_column_is_named_at_once():
         data_of(spec, survey())
     remedies = [problem.remedy for problem in caught.value.problems]
     assert remedies == [f"Did you mean '{name}'?" for name in ("noise", "colour", "x", "case")]
+
+
+def test_long_columns_are_read_like_short_ones():
+    numbers = [f" {n / 7:.2f}" for n in range(297)] + ["NA", "-9", "soon"]
+    ids = [f"P {n // 2:03}" if n % 2 else f" p  {n // 2:03}" for n in range(598)] + ["", None]
+    frame = survey(600).assign(n=numbers * 2, who=ids, long=np.arange(600.0) + 10**15)
+    spec = {**CASE, "columns": {"id": "who", "missing": {"n": -9}, "types": {"long": "text"}}}
+    sheet = data_of(spec, frame.astype({"n": "category"})).source.sheet
+    np.testing.assert_equal(sheet["n"].values[:300], [*map(float, numbers[:297]), *[np.nan] * 3])
+    assert "2 cells with words ('soon')" in sheet["n"].notes[0]
+    np.testing.assert_equal(sheet["who"].values, [*np.arange(598) // 2, np.nan, np.nan])
+    assert sheet["who"].among(["P 001"]).sum() == 2
+    assert sheet["long"].levels[1] == "1000000000000001"

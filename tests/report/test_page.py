@@ -1,10 +1,8 @@
 import re
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 import prescreen
 from helpers import CASE, cli, metric, survey
@@ -44,15 +42,6 @@ def awkward(tmp_path_factory):
     return run
 
 
-@pytest.fixture(scope="module")
-def page():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path).new_page()
-
-
 def test_the_page_opens_with_the_answer_and_needs_no_network(demo, page):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
@@ -63,7 +52,10 @@ def test_the_page_opens_with_the_answer_and_needs_no_network(demo, page):
     widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
     assert len(widths) == len(list(demo.folder.glob("figures/*.svg"))) >= 8
     assert min(widths) > 0
-    assert page.locator("table").count() == len(list(demo.folder.glob("tables/*.csv")))
+    # The audit's file gathers every outcome's table.
+    assert page.locator("table, .planner").count() + 1 == len(
+        list(demo.folder.glob("tables/*.csv"))
+    )
 
 
 @pytest.mark.parametrize(("media", "width"), [("screen", 390), ("screen", 1400), ("print", 673)])

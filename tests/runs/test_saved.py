@@ -6,7 +6,7 @@ import skops.io
 
 import prescreen
 from helpers import CASE, survey
-from prescreen.saved.file import with_header
+from prescreen.saved.file import read_header, serialise, with_header
 
 LABELS = {1: "red", 2: "green", 3: "blue", 9: "Refused"}
 CODED = survey().assign(colour=lambda f: f["colour"].map({v: k for k, v in LABELS.items()}))
@@ -39,9 +39,10 @@ def test_new_data_may_have_codes_or_labels_in_any_order_and_case(path):
 
 def test_refusals_impossible_values_and_unseen_answers_count_as_missing(path):
     model = prescreen.load_model(path)
-    odd = survey(2).assign(x=-99, noise=50, colour=["Refused", "mauve"])
-    blank = survey(2).assign(x=np.nan, noise=np.nan, colour=np.nan)
-    assert model.predict(odd).equals(model.predict(blank))
+    for name, odd in (("x", -99), ("noise", 50), ("colour", "Refused"), ("colour", "mauve")):
+        risks = model.predict(survey(2).assign(**{name: odd}))
+        assert risks.notna().all()
+        assert risks.equals(model.predict(survey(2).assign(**{name: np.nan})))
 
 
 def test_a_missing_column_is_named(path):
@@ -57,6 +58,23 @@ def test_damaged_newer_and_untrusted_files_are_refused_by_name(path, tmp_path):
     file.write_bytes(with_header(skops.io.dumps(1), {"format_version": 99}))
     with pytest.raises(prescreen.DataError, match="newer prescreen"):
         prescreen.load_model(file)
-    file.write_bytes(with_header(skops.io.dumps([zipfile.is_zipfile]), {}))
+    file.write_bytes(with_header(skops.io.dumps([zipfile.is_zipfile]), read_header(path)))
     with pytest.raises(prescreen.PluginError, match=r"zipfile\.is_zipfile"):
+        prescreen.load_model(file)
+
+
+def test_a_missing_plugin_and_a_model_that_now_answers_differently_are_refused(path, tmp_path):
+    fitted, header, file = (
+        prescreen.load_model(path).fitted,
+        read_header(path),
+        tmp_path / "m.skops",
+    )
+    file.write_bytes(
+        with_header(serialise(fitted), header | {"plugins": {"gone": "its-package 2"}})
+    )
+    with pytest.raises(prescreen.PluginError, match=r"'gone'.*Install its-package 2"):
+        prescreen.load_model(file)
+    fitted.estimator.intercept += 0.01
+    file.write_bytes(with_header(serialise(fitted), header | {"versions": {"scikit-learn": "0.1"}}))
+    with pytest.raises(prescreen.DataError, match=r"no longer gives.*Install scikit-learn==0\.1"):
         prescreen.load_model(file)

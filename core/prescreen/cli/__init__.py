@@ -2,7 +2,7 @@
 
 import typer
 
-from prescreen.cli import check, init, plugins, run
+from prescreen.cli import check, clinic, init, plugins, run
 
 app = typer.Typer(
     help="Honest model comparisons for depression and anxiety prescreening.",
@@ -15,6 +15,9 @@ app.command()(run.demo)
 app.command()(init.init)
 app.command()(check.check)
 app.command()(run.run)
+app.command()(clinic.predict)
+app.command()(clinic.form)
+app.command()(clinic.card)
 app.command()(plugins.plugins)
 app.command()(plugins.schema)
 

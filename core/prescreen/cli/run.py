@@ -31,10 +31,24 @@ def run(
     data: DataPath = None,
     settings: Settings = None,
     jobs: Jobs = None,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler.")
+    ] = None,
 ) -> None:
     """Run a study, and write its report, tables and models."""
-    with refusing_bad_input():
-        done = prescreen.run(study, data=data, out=out, jobs=jobs, overrides=overrides_of(settings))
+    try:
+        with refusing_bad_input():
+            done = prescreen.run(
+                study,
+                data=data,
+                out=out,
+                jobs=jobs,
+                cluster=cluster,
+                overrides=overrides_of(settings),
+            )
+    except KeyboardInterrupt:
+        typer.echo("Stopped. Finished tasks are kept: the same command resumes.", err=True)
+        raise typer.Exit(130) from None
     _summarise(done)
     for failure in done.failures:
         typer.echo(f"{typer.style('Failed:', fg='red', bold=True)} {failure}", err=True)

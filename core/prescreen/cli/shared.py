@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,13 +15,17 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from prescreen.errors import InputError, SpecError
+from prescreen.errors import DataError, InputError, RunError, SpecError
 
 StudyFile = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's YAML file.")]
 DataPath = Annotated[Path | None, typer.Option("--data", help="Replaces the dataset's path.")]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Replaces a value, as in validation.folds=10."),
+]
+ReadingOptions = Annotated[
+    list[str] | None,
+    typer.Option("--with", metavar="KEY=VALUE", help="How to read the file, as in sheet=2."),
 ]
 
 
@@ -52,6 +58,9 @@ def refusing_bad_input() -> Iterator[None]:
         for problem in error.problems:
             typer.echo(f"{typer.style('Error:', fg='red', bold=True)} {problem}", err=True)
         raise typer.Exit(2) from None
+    except RunError as error:
+        typer.echo(f"{typer.style('Failed:', fg='red', bold=True)} {error}", err=True)
+        raise typer.Exit(1) from None
 
 
 def overrides_of(settings: list[str] | None) -> dict[str, Any]:
@@ -66,3 +75,17 @@ def overrides_of(settings: list[str] | None) -> dict[str, Any]:
             )
         overrides[key.strip()] = parse(value, f"--set {key}").value
     return overrides
+
+
+@contextmanager
+def without_a_spec() -> Iterator[None]:
+    """There is no spec to hold the option that a remedy names."""
+    try:
+        yield
+    except DataError as error:
+        raise DataError.of(replace(p, remedy=_spelled(p.remedy)) for p in error.problems) from None
+
+
+def _spelled(remedy: str) -> str:
+    option = re.search(r"`(\w+)`", remedy)
+    return f"{remedy} Here, add --with {option[1]}=VALUE." if option else remedy

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.cohort.column import Token, token
+from prescreen.cohort.reading import BLANKS
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError, listing
 from prescreen.questions import Question, fold_text
@@ -34,12 +35,16 @@ def aligned(
                 place=sheet.data.source,
             )
         return column.values, list(column.strays)
-    column = sheet.as_answers(header)
+    column = sheet[header] if sheet[header].type == "category" else sheet.as_answers(header)
     known = {code: place for place, code in enumerate(codes)}
     labelled = {token(level): place for place, level in enumerate(question.levels)}
     places = [
         labelled.get(token(level), known.get(code, np.nan))
         for level, code in zip(column.levels, column.codes, strict=True)
     ]
-    unseen = [level for level, place in zip(column.levels, places, strict=True) if np.isnan(place)]
+    unseen = [
+        level
+        for level, place in zip(column.levels, places, strict=True)
+        if np.isnan(place) and token(level) not in BLANKS - {"none"}
+    ]
     return column.through(np.array(places, dtype=float)), unseen

@@ -14,7 +14,7 @@ from prescreen.data import ColumnType
 from prescreen.errors import DataError, suggest
 from prescreen.questions import fold_text
 
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 
 Token = float | str
 
@@ -26,7 +26,7 @@ def token(value: object) -> Token:
     if isinstance(value, int | float | np.integer | np.floating):
         return float(value)
     text = fold_text(value)
-    if _NUMBER.fullmatch(text) and math.isfinite(float(text)):
+    if NUMBER.fullmatch(text) and math.isfinite(float(text)):
         return float(text)
     # "Never." is "never", but "." alone is SAS's way to write no answer.
     return text.removesuffix(".") or text
@@ -62,6 +62,8 @@ class Column:
 
     def find(self, answer: object) -> float | None:
         """The value that a code or a label stands for."""
+        if self.type == "text" and (written := shown(answer).lower()) in self.codes:
+            return float(self.codes.index(written))
         wanted = token(answer)
         return self.lookup.get(
             wanted, wanted if self.type == "number" and isinstance(wanted, float) else None

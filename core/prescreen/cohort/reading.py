@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from prescreen.cohort.column import Column, Token, shown, token
+from prescreen.cohort.column import NUMBER, Column, Token, shown, token
 from prescreen.data import ColumnType, Entry
 from prescreen.errors import DataError, listing
 
@@ -53,7 +53,13 @@ def read_column(name: str, cells: pd.Series, entry: Entry, rules: Rules) -> Colu
         return _within(column, rules.valid)
     places, distinct = _distinct(cells)
     counts = np.bincount(places[places >= 0], minlength=len(distinct))
-    found = _cells(distinct, counts, entry, rules, as_text=rules.type == "text")
+    if len(distinct) > MOST_ANSWERS and (plain or rules.type == "text"):
+        quick = _in_bulk(name, label, distinct, counts, entry, rules)
+        if quick is not None:
+            return _within(
+                replace(quick, values=np.append(quick.values, np.nan)[places]), rules.valid
+            )
+    found = _cells(distinct.tolist(), counts, entry, rules, as_text=rules.type == "text")
     kind = kind or _infer([cell for cell in found if cell], entry, rules)
     if kind == "number":
         column = _numbers(name, label, found)
@@ -62,13 +68,15 @@ def read_column(name: str, cells: pd.Series, entry: Entry, rules: Rules) -> Colu
     return _within(replace(column, values=np.append(column.values, np.nan)[places]), rules.valid)
 
 
-def _distinct(cells: pd.Series) -> tuple[NDArray[np.intp], list[object]]:
+def _distinct(cells: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:
     try:
         places, distinct = pd.factorize(cells)
     except TypeError:
         # Lists and mappings cannot be hashed.
         places, distinct = pd.factorize(cells.map(str, na_action="ignore"))
-    return places, distinct.tolist()
+    if isinstance(distinct, pd.CategoricalIndex):
+        distinct = distinct.categories[distinct.codes]
+    return places, distinct
 
 
 def _holds_dates(cells: pd.Series) -> bool:
@@ -92,6 +100,33 @@ def _plain_numbers(name: str, label: str, cells: pd.Series, missing: list[object
     codes = [code for code in map(token, missing) if isinstance(code, float)]
     values[np.isin(values, codes) | np.isinf(values)] = np.nan
     return Column(name, label, "number", values)
+
+
+def _in_bulk(
+    name: str, label: str, distinct: pd.Index, counts: NDArray[np.intp], entry: Entry, rules: Rules
+) -> Column | None:
+    """Measures, ids and prose have too many distinct cells to be read one by one."""
+    missing = [*entry.missing, *rules.missing]
+    whole = distinct.dtype.kind == "f" and not (distinct % 1).any()
+    texts = (distinct.astype("int64") if whole else distinct).astype(str).str.strip()
+    numeric = np.asarray(texts.str.fullmatch(NUMBER.pattern, case=False))
+    if rules.type != "text" and counts[numeric].sum() > counts.sum() / 2:
+        words = _cells(distinct[~numeric].tolist(), counts[~numeric], entry, rules, as_text=False)
+        column, values = _numbers(name, label, words), np.empty(len(distinct))
+        values[~numeric] = column.values
+        numbers = pd.Series(texts[numeric].astype("float64[pyarrow]"))
+        values[numeric] = _plain_numbers(name, label, numbers, missing).values
+        return replace(column, values=values)
+    if (rules.type or entry.type) == "number" or rules.recode:
+        return None
+    folded = texts.str.lower().str.replace(r"\s+", " ", regex=True)
+    blank = folded.isin(["", *(shown(code).lower() for code in missing)])
+    places, levels = pd.factorize(folded.where(~blank))
+    if len(levels) <= MOST_ANSWERS and rules.type != "text":
+        return None
+    spelled = tuple(texts[~blank & ~folded.duplicated()].tolist())
+    values, codes = np.where(places < 0, np.nan, places), tuple(levels.tolist())
+    return Column(name, label, "text", values, spelled, codes)
 
 
 def _cells(

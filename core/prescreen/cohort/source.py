@@ -10,9 +10,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from prescreen.cohort.outcomes import Target, find_target
+from prescreen.cohort.ahead import target_of
+from prescreen.cohort.outcomes import Target
 from prescreen.cohort.sheet import Sheet
-from prescreen.cohort.where import describe, kept_by
+from prescreen.cohort.where import kept_by, requirement
 from prescreen.data import Data, Request
 from prescreen.errors import DataError, PluginError, Problems
 from prescreen.registry import Registry
@@ -63,12 +64,12 @@ def open_source(
             meets = kept_by(sheet[name], condition)
             if not (kept & meets).any():
                 raise DataError("No row meets this condition.", "Loosen it.")
-            dropped[describe(name, condition)] = int((kept & ~meets).sum())
+            dropped[f"Outside the study: {requirement(name, condition)}"] = int((kept & ~meets).sum())
             kept &= meets
     targets = {}
     for name, outcome in outcomes.items():
         with problems.at("outcomes", name):
-            targets[name] = find_target(sheet, outcome, kept)
+            targets[name] = target_of(sheet, outcome, kept)
             _check_classes(targets[name], kept)
     problems.raise_as(DataError)
     return Source(sheet, kept, dropped, targets)

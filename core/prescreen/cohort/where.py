@@ -38,11 +38,11 @@ def beyond(column: Column, bound: float | date) -> NDArray[np.float64]:
     return column.numbers() - bound
 
 
-def describe(name: str, condition: Condition) -> str:
+def requirement(name: str, condition: Condition) -> str:
     words = {"min": "at least", "max": "at most", "among": "one of", "without": "other than"}
     parts = [
         f"{words[key]} {', '.join(map(shown, value if isinstance(value, list) else [value]))}"
         for key, value in condition
         if value is not None
     ]
-    return f"Outside the study: {name} must be {' and '.join(parts)}"
+    return f"{name} must be {' and '.join(parts)}"

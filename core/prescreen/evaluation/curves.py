@@ -45,6 +45,19 @@ def saved(scored: Scored) -> Floats:
     return _average([_along_sensitivity(r, r.saved(r.found, r.false)) for r in rankings])
 
 
+def plan(scored: Scored) -> list[Floats]:
+    """Along `GRID`: the shares of people interviewed, found and missed, and interviews saved."""
+    rankings, cases = (
+        [Ranking.of(part) for part in scored.parts(scored.repeat)],
+        scored.truth.mean(),
+    )
+    called, found = (
+        _average([_along_sensitivity(r, count(r) / (r.total + r.non_cases)) for r in rankings])
+        for count in (lambda r: r.found + r.false, lambda r: r.found)
+    )
+    return [called, found, cases - found, saved(scored)]
+
+
 def reliability(scored: Scored) -> tuple[Floats, Floats]:
     """Mean risk and share of cases in up to ten groups of equal size."""
     groups = int(np.clip(np.count_nonzero(scored.repeat == 0) // 25, 3, 10))

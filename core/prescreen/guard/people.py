@@ -50,15 +50,10 @@ def _is_id(sheet: Sheet, name: str, facts: Sequence[Column], rows: NDArray[np.in
     if named_like_id(name):
         return True
     # A codebook says what a column is, and everyone has an id.
-    described = sheet.entry(name).answers or not (
-        column.label == name or named_like_id(column.label)
-    )
-    if (
-        described
-        or len(rows) < 0.9 * everyone
-        or distinct < 20
-        or not 1.2 <= len(rows) / distinct <= 100
-    ):
+    labelled = column.label != name and not named_like_id(column.label)
+    if labelled or sheet.entry(name).answers or len(rows) < 0.9 * everyone:
+        return False
+    if distinct < 20 or not 1.2 <= len(rows) / distinct <= 100:
         return False
     return _numbered(column) or _in_blocks(values, distinct) or _fixes_facts(column, facts, rows)
 

@@ -9,14 +9,14 @@ from prescreen.metrics.calibration import logistic_line
 from prescreen.metrics.scored import Floats
 
 # Keeps probabilities of exactly 0 or 1 from dragging the line, and ties no two scores.
-_SQUEEZE = 1e-3
+SQUEEZE = 1e-3
 _FLATTEST = 1e-3
 
 Line = tuple[float, float]
 
 
 def _log_odds(scores: Floats, margins: bool) -> Floats:
-    return scores if margins else logit(_SQUEEZE + scores * (1 - 2 * _SQUEEZE))
+    return scores if margins else logit(SQUEEZE + scores * (1 - 2 * SQUEEZE))
 
 
 def learn_line(scores: Floats, truth: np.typing.NDArray[np.bool_], margins: bool) -> Line:

@@ -45,7 +45,8 @@ def fit(spec: ModelSpec, rows: Rows, context: Context, *, choose_on: Rows | None
     details["model"] = dict(trial.model.details(estimator, rows))
     if spec.threshold == "youden":
         details["threshold"] = youden_by_fold(trial.risks)
-    return Fitted(rows.questions, rows.preparer, estimator, trial.line, trial.threshold, details)
+    learned = estimator, trial.line, trial.threshold, details
+    return Fitted(rows.questions, rows.preparer, *learned, trial.model.portable)
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -28,6 +29,8 @@ class Fitted:
     threshold: float
     details: dict[str, Any] = field(default_factory=dict)
     """What each stage left for the report. It is not saved with the model."""
+    portable: Callable[[Any], Any] | None = None
+    """Gives the form in which the estimator is saved."""
 
     @property
     def names(self) -> list[str]:
@@ -57,7 +60,7 @@ class Fitted:
             "encoders": encoders,
             "dtype": self.preparer.dtype,
             "normal": self.preparer.normal and vars(self.preparer.normal),
-            "estimator": self.estimator,
+            "estimator": self.portable(self.estimator) if self.portable else self.estimator,
             "calibration": self.calibration,
             "threshold": self.threshold,
         }
@@ -73,4 +76,5 @@ class Fitted:
             questions=tuple(Question(**question) for question in state["questions"]),
             preparer=Preparer(encoders, state["dtype"], normal),
             details={},
+            portable=None,
         )

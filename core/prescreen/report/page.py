@@ -16,27 +16,35 @@ import jinja2
 from prescreen.exhibits import Attachment, Exhibit, Figure, Note, Table
 from prescreen.filenames import FileNames, slug
 from prescreen.report.answer import answer
+from prescreen.report.audit import audit_files, audit_section
 from prescreen.report.cohort import cohort_section
 from prescreen.report.columns import column_table
 from prescreen.report.groups import groups_section
 from prescreen.report.methods import methods_paragraph, validation_words
-from prescreen.report.models import components_of, stage_exhibits
+from prescreen.report.models import component_exhibits, stage_exhibits
 from prescreen.report.noise import noise_section
 from prescreen.report.performance import clinic_section, discrimination_section
 from prescreen.report.plots import to_svg
 from prescreen.report.ranking import ranking_section
+from prescreen.report.short_forms import short_forms_section
 from prescreen.report.shortcuts import shortcuts_section
 from prescreen.report.tables import shown_columns
 from prescreen.report.tripod import checklist
+from prescreen.report.variants import variants_section
 from prescreen.report.view import OutcomeView, StudyView
+from prescreen.report.visits import rival_section
 from prescreen.spreadsheet import to_csv
 
 _SECTIONS: dict[str, Callable[[OutcomeView], Iterable[Exhibit]]] = {
     "Cohort": cohort_section,
     "Ranking": ranking_section,
+    "The last score alone": rival_section,
+    "Short forms": short_forms_section,
+    "Variants": variants_section,
     "Discrimination": discrimination_section,
     "Use in a clinic": clinic_section,
     "Groups": groups_section,
+    "Audit of the explanations": audit_section,
     "Misreported answers": noise_section,
     "Leaky shortcuts": shortcuts_section,
 }
@@ -105,8 +113,8 @@ def render(view: StudyView) -> dict[str, bytes]:
                 page.add, outcome.name, f"Model: {model.name}", f"{outcome.name} {model.name}"
             )
             add(partial(stage_exhibits, outcome, model))
-            for component, results in components_of(outcome, model):
-                add(partial(component.exhibits, results))
+            for make in component_exhibits(outcome, model):
+                add(make)
     page.add("", "For the paper", "", partial(_about_the_run, view))
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("prescreen.report", "."), autoescape=True, trim_blocks=True
@@ -121,4 +129,4 @@ def render(view: StudyView) -> dict[str, bytes]:
         sections=page.sections,
         versions=plan.versions,
     )
-    return page.files | {"report.html": html.encode()}
+    return page.files | audit_files(view) | {"report.html": html.encode()}

@@ -13,6 +13,7 @@ import pandas as pd
 from prescreen.evaluation import curves
 from prescreen.exhibits import Exhibit, Figure, Table
 from prescreen.metrics.measure import confusion_cells
+from prescreen.report.planner import planner
 from prescreen.report.plots import GUIDE, legend_below, short
 from prescreen.report.view import DRAWN, OutcomeView
 from prescreen.report.words import metric_cells, percent
@@ -56,6 +57,8 @@ def discrimination_section(view: OutcomeView) -> Iterator[Exhibit]:
 
 def clinic_section(view: OutcomeView) -> Iterator[Exhibit]:
     goal = percent(view.plan.study.screening.sensitivity)
+    if view.splits:
+        yield planner(view)
     for split in view.splits:
         yield Figure(
             view.titled("Interviews saved and net benefit", split),

@@ -14,6 +14,7 @@ from prescreen.evaluation.estimates import Interval
 from prescreen.exhibits import Exhibit, Figure, Table
 from prescreen.questions import DOMAIN
 from prescreen.report.plots import legend_below, short
+from prescreen.report.short_forms import form_families
 from prescreen.report.view import OutcomeView
 from prescreen.report.words import joined, metric_cells
 from prescreen.spec.metrics import LABELS
@@ -28,8 +29,10 @@ def variants_section(view: OutcomeView) -> Iterator[Exhibit]:
         return
     split, metric = view.splits[0], view.plan.study.compare_variants
     families: dict[str, list[str]] = {}
+    # The short forms' section already draws their AUC.
+    drawn = {n for forms in form_families(view).values() for n in forms.values() if metric == "auc"}
     for model in view.plan.study.models:
-        if _setting(model.name) and model.name in view.ranked(split):
+        if _setting(model.name) and model.name in set(view.ranked(split)) - drawn:
             families.setdefault(model.family, []).append(model.name)
     # Families that vary alike are drawn together.
     groups: dict[tuple[object, ...], list[str]] = {}

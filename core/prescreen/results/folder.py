@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from prescreen.errors import InputError, listing
+from prescreen.errors import InputError, RunError, listing
 
 WORK = ".prescreen"
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -57,6 +57,11 @@ def claimed(folder: Path) -> Iterator[Path]:
         ) from None
     try:
         yield folder / WORK
+    except OSError as error:
+        raise RunError(
+            f"{folder} cannot be written ({error.strerror or error}). Make room, and run the same "
+            "command again: finished tasks are kept."
+        ) from error
     finally:
         lock.release()
 

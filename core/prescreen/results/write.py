@@ -9,18 +9,20 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from prescreen.errors import RunError
 from prescreen.evaluation.evaluate import Evaluation
 from prescreen.evaluation.held import gather
+from prescreen.evaluation.rival import rivals
 from prescreen.filenames import FileNames
 from prescreen.hashing import key_of
 from prescreen.report.answer import answer
 from prescreen.report.page import render
 from prescreen.report.view import StudyView
+from prescreen.results.card import header_of
 from prescreen.results.run import FORMAT_VERSION
 from prescreen.runner.plan import Plan
 from prescreen.runner.work import Result
 from prescreen.saved.file import with_header
-from prescreen.saved.reading import describe
 from prescreen.spec.document import to_yaml
 from prescreen.spreadsheet import to_csv
 
@@ -29,7 +31,13 @@ def run_files(
     plan: Plan, results: Mapping[str, Result], timings: dict[str, float]
 ) -> dict[str, bytes]:
     started = time.perf_counter()
-    evaluation = Evaluation(plan.study, plan.data.cohorts, gather(plan.tasks, results))
+    held = gather(plan.tasks, results) | rivals(plan)
+    evaluation = Evaluation(plan.study, plan.data.cohorts, held)
+    view = StudyView(plan, results, evaluation)
+    if not evaluation.held:
+        causes = {failure["cause"]: failure["task"] for failure in reversed(view.failures)}
+        lines = [f"{task}: {cause}" for cause, task in causes.items()]
+        raise RunError("\n".join([*lines[:20], "No model gave a result, so nothing was replaced."]))
     files = {
         "metrics.csv": to_csv(evaluation.metrics),
         "folds.csv": to_csv(evaluation.folds),
@@ -37,9 +45,8 @@ def run_files(
         "study.yaml": to_yaml(plan.study.model_dump()).encode(),
     }
     evaluated = time.perf_counter()
-    view = StudyView(plan, results, evaluation)
     files |= render(view)
-    outcomes = _outcomes(plan, results, files)
+    outcomes = _outcomes(view, files)
     timings |= {"evaluate": evaluated - started, "report": time.perf_counter() - evaluated}
     reused = sum("reused" in result for result in results.values())
     info = {
@@ -58,27 +65,17 @@ def run_files(
     return files | {"run.json": json.dumps(info, indent=2, ensure_ascii=False).encode()}
 
 
-def _outcomes(plan: Plan, results: Mapping[str, Result], files: dict[str, bytes]) -> dict[str, Any]:
+def _outcomes(view: StudyView, files: dict[str, bytes]) -> dict[str, Any]:
     """Each outcome's entry in `run.json`. Its saved models are added to `files`."""
     folders, outcomes = FileNames(), {}
-    for outcome, cohort in plan.data.cohorts.items():
-        folder, names, models = folders.new(outcome), FileNames(), {}
-        for task in plan.tasks:
-            if task.outcome == outcome and "model" in (result := results[task.key]):
-                models[task.model.name] = path = (
-                    f"models/{folder}/{names.new(task.model.name)}.skops"
-                )
-                header = {
-                    "model": task.model.name,
-                    "outcome": outcome,
-                    "definition": cohort.definition,
-                    "versions": dict(plan.versions),
-                    "columns": {
-                        n: describe(plan.data.source.sheet, n) for n in result["questions"]
-                    },
-                }
-                files[path] = with_header(result["model"], header)
+    for outcome in view.outcomes:
+        cohort, folder, names, models = outcome.cohort, folders.new(outcome.name), FileNames(), {}
+        for model in view.plan.study.models:
+            for _, result in outcome.fits(model.name):
+                if "model" in result:
+                    models[model.name] = path = f"models/{folder}/{names.new(model.name)}.skops"
+                    files[path] = with_header(result["model"], header_of(outcome, model, result))
         external = {"external": cohort.external.counts} if cohort.external else {}
         counts = {**cohort.sample.counts, "predictors": list(cohort.predictors), **external}
-        outcomes[outcome] = {**counts, "models": models}
+        outcomes[outcome.name] = {**counts, "models": models}
     return outcomes

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from importlib import metadata
 
 import numpy as np
 
+from prescreen.audit.expectations import expectations
 from prescreen.cohort.build import StudyData, build_cohorts
 from prescreen.cohort.cohort import Cohort
 from prescreen.data import Data
@@ -15,10 +17,10 @@ from prescreen.errors import DataError, Problems
 from prescreen.guard.guard import Findings, guard
 from prescreen.hashing import key_of, seed_of
 from prescreen.registry import Registry, source_hash
+from prescreen.runner.noise import under_noise
 from prescreen.runner.preflight import preflight, resolved
-from prescreen.runner.task import CLEAN, HONEST, Perturbation, Task, condition_name
+from prescreen.runner.task import HONEST, Task
 from prescreen.spec.refs import components_in
-from prescreen.spec.stages import ModelSpec
 from prescreen.spec.study import Study
 from prescreen.splits import Split, make_splits
 
@@ -48,6 +50,8 @@ def make_plan(study: Study, registry: Registry, data: Data | None = None) -> Pla
         with problems.at():
             splits[name] = _splits(study, cohort, HONEST)
             preflight(study, loaded, cohort, splits[name], registry)
+    with problems.at():
+        expectations(study, loaded)
     problems.raise_as(DataError)
     versions = _versions(study, registry)
     tasks = [
@@ -58,14 +62,15 @@ def make_plan(study: Study, registry: Registry, data: Data | None = None) -> Pla
     return Plan(study, registry, loaded, findings, splits, tasks, versions)
 
 
-def _library_versions() -> dict[str, str]:
+@cache
+def library_versions() -> dict[str, str]:
     found = {name: next(iter(metadata.distributions(name=name)), None) for name in LIBRARIES}
     return {name: package.version for name, package in found.items() if package}
 
 
 def _versions(study: Study, registry: Registry) -> dict[str, str]:
     used = [registry.find(c.kind, c.name) for c in components_in(study, registry)]
-    return _library_versions() | {e.package: e.version for e in used if e.installed}
+    return library_versions() | {e.package: e.version for e in used if e.installed}
 
 
 def _splits(study: Study, cohort: Cohort, protocol: str) -> list[Split]:
@@ -88,8 +93,9 @@ def _tasks(
     study: Study, loaded: StudyData, cohort: Cohort, honest: Sequence[Split], registry: Registry
 ) -> Iterator[Task]:
     splits = {HONEST: honest} | {s.use: _splits(study, cohort, s.use) for s in study.shortcuts}
-    world = key_of(cohort.digest, source_hash("prescreen"), _library_versions())
+    world = key_of(cohort.digest, source_hash("prescreen"), library_versions())
     seed, sensitivity = seed_of(study.seed, cohort.outcome), study.screening.sensitivity
+    expected = tuple(expectations(study, loaded))
     for model in study.models:
         noises = [noise for noise in study.noise if noise.applies_to(model)]
         explainers = tuple(e for e in study.explain if e.applies_to(model))
@@ -111,25 +117,5 @@ def _tasks(
                 )
                 task = replace(task, all_cores=any(c.all_cores for c in used))
                 if task.is_main and split.held_out and split.repeat == 0:
-                    task = replace(task, explainers=explainers)
-                yield from (
-                    t for t in _under_noise(task, study, model) if split.held_out or t.saves
-                )
-
-
-def _under_noise(task: Task, study: Study, model: ModelSpec) -> Iterator[Task]:
-    """The clean fit, which also meets noisy held-out rows, and a refit for each noisy training."""
-    clean: list[tuple[str, Perturbation | None]] = [(CLEAN, None)]
-    # Balanced beforehand, the rows are no longer answers that could be misreported.
-    applies = task.protocol != "balance_before_split"
-    for noise in (n for n in study.noise if applies and n.applies_to(model)):
-        for rate in dict.fromkeys(noise.rates):
-            perturbation = Perturbation(noise, rate)
-            named = {when: condition_name(noise, when, rate) for when in noise.when}
-            clean += [(named.pop("test"), perturbation)] if "test" in named else []
-            refit = tuple(
-                (name, perturbation if when == "both" else None) for when, name in named.items()
-            )
-            if refit:
-                yield replace(task, conditions=refit, training_noise=perturbation, explainers=())
-    yield replace(task, conditions=tuple(clean))
+                    task = replace(task, explainers=explainers, expected=expected)
+                yield from (t for t in under_noise(task, noises) if split.held_out or t.saves)

@@ -11,6 +11,7 @@ from prescreen.errors import DataError, Problems
 from prescreen.pipeline.rows import Rows
 from prescreen.registry import Registry
 from prescreen.runner.protocols import rows_of
+from prescreen.spec.outcomes import RIVAL
 from prescreen.spec.refs import components_in
 from prescreen.spec.stages import ModelSpec
 from prescreen.spec.study import Study
@@ -45,6 +46,8 @@ def preflight(
     problems = Problems()
     rows = rows_of(cohort, cohort.sample, splits[-1].train, 0).keep(cohort.predictors)
     for model in study.models:
+        if model.name == RIVAL:
+            problems.add("This name is taken.", "Choose another.", key=("models", RIVAL, "name"))
         with problems.at("models", model.name, "questions"):
             resolved(model, loaded, cohort)
         with problems.at("models", model.name, "balance"):
@@ -83,6 +86,11 @@ def _check_smote(model: ModelSpec, cohort: Cohort, splits: Sequence[Split]) -> N
 
 
 def _check_shortcut(name: str, study: Study, cohort: Cohort) -> None:
+    if name == "outcome_items" and cohort.sample.last_score is not None:
+        raise DataError(
+            f"The outcome {cohort.outcome} lies ahead, so this visit's items are no leak.",
+            "Drop this shortcut.",
+        )
     if name == "outcome_items" and len(cohort.questions) == len(cohort.predictors):
         raise DataError(
             f"The outcome {cohort.outcome} has no items to leak.",

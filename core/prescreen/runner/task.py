@@ -22,10 +22,11 @@ def condition_name(noise: NoiseSpec, when: str, rate: float) -> str:
 class Perturbation:
     noise: NoiseSpec
     rate: float
+    draws: tuple[int, ...] = (0,)
 
     @property
     def parts(self) -> tuple[object, ...]:
-        return self.noise.use, self.noise.options, self.rate
+        return self.noise.use, self.noise.options, self.rate, self.draws
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,11 @@ class Task:
     conditions: tuple[tuple[str, Perturbation | None], ...] = ((CLEAN, None),)
     """Each condition's name, and the noise that its held-out rows get."""
     training_noise: Perturbation | None = None
+    by_question: tuple[Perturbation, ...] = ()
+    """The noise that its held-out rows also get in one question at a time."""
     explainers: tuple[ExplainSpec, ...] = ()
+    expected: tuple[str, ...] = ()
+    """The questions along which the audit follows the risk."""
     all_cores: bool = False
 
     @property
@@ -58,6 +63,11 @@ class Task:
     def saves(self) -> bool:
         return self.is_main and self.split.is_final
 
+    def draws(self, noise: Perturbation | None) -> tuple[int, ...]:
+        """The draws of a condition in which the held-out rows get this noise."""
+        drawn = noise or self.training_noise
+        return drawn.draws if drawn else (0,)
+
     @cached_property
     def key(self) -> str:
         split = self.split
@@ -67,7 +77,8 @@ class Task:
             (split.repeat, split.fold, split.train, dict(split.held_out)),
             [(name, noise and noise.parts) for name, noise in self.conditions],
             self.training_noise and self.training_noise.parts,
-            [(explainer.use, explainer.options) for explainer in self.explainers],
+            [(alone.noise.title, alone.parts) for alone in self.by_question],
+            [(e.title, e.use, e.options, self.expected) for e in self.explainers],
         )
 
     def __str__(self) -> str:

@@ -5,41 +5,61 @@ from __future__ import annotations
 import time
 import traceback
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+from prescreen import storable
 from prescreen.cohort.cohort import Cohort
 from prescreen.errors import PrescreenError
 from prescreen.pipeline.context import Context
 from prescreen.pipeline.fit import fit
-from prescreen.pipeline.fitted import Fitted
-from prescreen.pipeline.rows import Rows
-from prescreen.pipeline.select import perturbed
+from prescreen.registry import Registry
+from prescreen.runner.explain import explanations
+from prescreen.runner.noise import by_question, noisy, noisy_training
 from prescreen.runner.protocols import setting_of
-from prescreen.runner.task import Perturbation, Task
+from prescreen.runner.task import Task
 from prescreen.saved.file import serialise
+from prescreen.saved.profile import profile_of
 from prescreen.store import Store
 
 Result = dict[str, Any]
+Done = tuple[str, bytes]
+"""A task's key, and its result as it is stored."""
 
 
-def do_task(task: Task, cohort: Cohort, context: Context, finished: Store) -> tuple[str, Result]:
-    """The task's key and its storable result. A failure is part of the result, never raised."""
-    result: Result = {"failures": [], "predictions": [], "attributions": {}}
+def do_task(
+    task: Task,
+    cohort: Cohort,
+    registry: Registry,
+    work: Path,
+    threads: int,
+    progress: Callable[..., None] = Context.progress,
+) -> Done:
+    """A failure is part of the result, never raised. `work` holds what tasks share."""
+    shared, result = Store(work / "shared" / task.world), _blank()
+    context = Context(registry, shared, 0, threads, task.sensitivity, progress)
     with warnings.catch_warnings(record=True) as caught, _one_thread(), _noting(result, ""):
         warnings.simplefilter("always")
         _work(task, cohort, context, result)
         result["converged"] = not any(w.category.__name__ == "ConvergenceWarning" for w in caught)
-    if not result["failures"]:
-        with _noting(result, "storing it"):
-            finished.put(task.key, result)
-    return task.key, result
+        return task.key, storable.dumps(result)
+    return task.key, storable.dumps(_blank() | {"failures": result["failures"]})
+
+
+def lost(task: Task) -> Done:
+    """The result of a task that keeps killing its worker."""
+    cause = "Its worker died each time, by a crash or for lack of memory."
+    return task.key, storable.dumps(_blank() | {"failures": [{"cause": cause, "traceback": ""}]})
+
+
+def _blank() -> Result:
+    return {"failures": [], "predictions": [], "attributions": {}}
 
 
 @cache
@@ -64,46 +84,32 @@ def _noting(result: Result, step: str) -> Iterator[None]:
         result["failures"].append({"cause": cause[:600], "traceback": traceback.format_exc()})
 
 
-def _noisy(rows: Rows, noise: Perturbation | None, context: Context, side: str) -> Rows:
-    return rows if noise is None else perturbed(rows, noise.noise, noise.rate, context, side)
-
-
 def _work(task: Task, cohort: Cohort, context: Context, result: Result) -> None:
     setting = setting_of(task, cohort, context)
     clean = setting.training
-    training = _noisy(clean, task.training_noise, context, "train")
-    if clean.peek is not None and task.conditions[0][1] is not None:
-        split = next(iter(setting.held_out))
-        peek = _noisy(clean.peek.held_out_from(clean), task.conditions[0][1], context, split)
-        training = replace(training, peek=peek)
+    training = noisy_training(task, clean, context)
     started = time.perf_counter()
     fitted = fit(setting.model, training, context, choose_on=setting.choose_on)
     seconds = time.perf_counter() - started
     predictions = []
     for split, (rows, places) in setting.held_out.items():
         for condition, noise in task.conditions:
-            risk = fitted.risk(_noisy(rows.held_out_from(clean), noise, context, split))
-            scored = {"places": places, "truth": rows.truth, "risk": risk}
-            predictions.append({"split": split, "condition": condition, **scored})
+            for draw in task.draws(noise):
+                risk = fitted.risk(noisy(rows.held_out_from(clean), noise, draw, split, context))
+                scored = {"places": places, "truth": rows.truth, "risk": risk, "draw": draw}
+                predictions.append({"split": split, "condition": condition, **scored})
+    for alone in task.by_question:
+        split, (rows, places) = next(iter(setting.held_out.items()))
+        costs = by_question(fitted, rows.held_out_from(clean), places, alone, split, context)
+        result.setdefault("by_question", {})[alone.noise.title] = costs
     result.update(predictions=predictions, seconds=seconds, threshold=fitted.threshold)
     if task.is_main:
         result.update(
             questions=fitted.names, details=fitted.details, calibration=fitted.calibration
         )
         result["no_use"] = isinstance(fitted.estimator, float)
-    for explainer in task.explainers:
-        with _noting(result, f"explaining it with {explainer.use}"):
-            rows, places = next(iter(setting.held_out.values()))
-            learned = replace(clean, preparation=task.model.prepare).keep(fitted.names)
-            found = _explain(explainer, fitted, rows.held_out_from(learned), context)
-            found["values"].index = places[found["values"].index]
-            result["attributions"][explainer.use] = found
+    if task.explainers:
+        result |= explanations(task, setting, fitted, context, partial(_noting, result))
     if task.saves:
         with _noting(result, "saving it"):
-            result["model"] = serialise(fitted)
-
-
-def _explain(explainer: Any, fitted: Fitted, rows: Rows, context: Context) -> dict[str, Any]:
-    component = context.component("explainer", explainer)
-    found = component.explain(fitted, rows, context.on(rows, f"explain {explainer.use}", component))
-    return {"values": found.values.copy(), "scale": found.scale, "details": found.details}
+            result.update(profile=profile_of(fitted, clean), model=serialise(fitted))

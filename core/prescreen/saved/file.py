@@ -5,8 +5,11 @@ from __future__ import annotations
 import io
 import json
 import pkgutil
+import warnings
 import zipfile
 import zlib
+from collections.abc import Mapping
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +19,7 @@ from prescreen.registry import Registry
 
 FORMAT_VERSION = 1
 HEADER = "prescreen.json"
+_COPY_AGAIN = "Copy it again from a run's models/ folder."
 _DAMAGE = (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
@@ -46,7 +50,7 @@ def read_header(path: Path) -> dict[str, Any]:
     return header
 
 
-def deserialise(path: Path, registry: Registry) -> Fitted:
+def deserialise(path: Path, registry: Registry, versions: Mapping[str, str]) -> Fitted:
     """Runs no code from the file, and builds only the types that are trusted."""
     import skops.io
 
@@ -60,10 +64,23 @@ def deserialise(path: Path, registry: Registry) -> Fitted:
                 "Install the plugin that made it, which must list them in `trusted_types`.",
                 place=path,
             )
-        fitted: Fitted = skops.io.load(path, trusted=needed)
+        with warnings.catch_warnings(action="ignore"):
+            # scikit-learn warns of any other version; the probe rows tell whether it matters.
+            fitted: Fitted = skops.io.load(path, trusted=needed)
     except (*_DAMAGE, ImportError, AttributeError, TypeError) as error:
-        raise _damaged(path, error) from None
+        raise _damaged(path, error, versions_to_install(versions)) from None
     return fitted
+
+
+def versions_to_install(versions: Mapping[str, str]) -> str:
+    """The remedy for a model that other versions of the libraries cannot run."""
+    changed = {
+        name: version
+        for name, version in versions.items()
+        if version not in (found.version for found in metadata.distributions(name=name))
+    }
+    pins = " ".join(f"{name}=={version}" for name, version in changed.items())
+    return f"Install {pins}, or run the study again." if pins else _COPY_AGAIN
 
 
 def _is_sklearn(name: str) -> bool:
@@ -74,9 +91,5 @@ def _is_sklearn(name: str) -> bool:
     return isinstance(found, type) and found.__module__.startswith("sklearn.")
 
 
-def _damaged(path: Path, error: Exception) -> DataError:
-    return DataError(
-        f"This is not a readable prescreen model ({error}).",
-        "Copy it again from a run's models/ folder, with the package versions of its run.json.",
-        place=path,
-    )
+def _damaged(path: Path, error: Exception, remedy: str = _COPY_AGAIN) -> DataError:
+    return DataError(f"This is not a readable prescreen model ({error}).", remedy, place=path)

@@ -8,16 +8,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from prescreen.cohort.source import load_data
 from prescreen.components import Component
 from prescreen.data import Data
+from prescreen.errors import DataError, PluginError
 from prescreen.pipeline.fitted import Fitted
 from prescreen.registry import Registry
-from prescreen.saved.file import deserialise, read_header
-from prescreen.saved.reading import read_answers
-from prescreen.spec.refs import dataset_mapping
+from prescreen.saved.file import deserialise, read_header, versions_to_install
+from prescreen.saved.reading import Answers, load_new, read_answers
+
+NewData = pd.DataFrame | str | os.PathLike[str]
+
+# Prepared answers are many times as wide as the answers, so large files are scored in parts.
+_CELLS_AT_ONCE = 8_000_000
+# Single precision differs this much between processors.
+_SAME_RISK = 1e-5
 
 
 @dataclass(frozen=True)
@@ -37,26 +45,64 @@ class SavedModel:
 
     @property
     def threshold(self) -> float:
-        """People at this risk or more are flagged."""
+        """The risk at which the study flagged people."""
         return self.fitted.threshold
 
-    def predict(self, data: pd.DataFrame | str | os.PathLike[str]) -> pd.Series:
-        """The risk of each row of a data frame or a table file."""
+    @property
+    def card(self) -> str:
+        """Its cohort, outcome, questions and validated figures, as plain text."""
+        return str(self.header["card"])
+
+    def predict(self, data: NewData, **options: Any) -> pd.Series:
+        """Each row's risk, or NaN if it has too few answers. `options` are the dataset's."""
+        index = data.index if isinstance(data, pd.DataFrame) else None
+        return pd.Series(self.risks(self.read(data, **options).codes), index, name="risk")
+
+    def read(self, data: NewData, **options: Any) -> Answers:
         if isinstance(data, pd.DataFrame):
-            loaded, index = Data(data), data.index
+            loaded = Data(data, source="the data frame")
         else:
-            loaded, index = (
-                load_data(dataset_mapping(Path(data)), self.registry, "prediction"),
-                None,
-            )
-        codes = read_answers(loaded, self.fitted.questions, self.header["columns"])
-        return pd.Series(self.fitted.risk(codes), index, name="risk")
+            loaded = load_new(Path(data), self.header["dataset"], options, self.registry)
+        return read_answers(loaded, self.fitted.questions, self.header)
+
+    def risks(self, codes: NDArray[np.float64]) -> NDArray[np.float64]:
+        enough = np.isfinite(codes).sum(axis=1) >= self.header["profile"]["least_answered"]
+        return np.where(enough, self.risks_regardless(codes), np.nan)
+
+    def risks_regardless(self, codes: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Risks, however few the answers."""
+        step = max(1, _CELLS_AT_ONCE // max(1, len(self.fitted.preparer.features)))
+        parts = [self.fitted.risk(codes[n : n + step]) for n in range(0, len(codes), step)]
+        return np.concatenate(parts or [np.empty(0)])
 
 
 def load_model(
     path: str | os.PathLike[str], *, plugins: Iterable[type[Component]] = ()
 ) -> SavedModel:
     """Open a file from a run's `models/`. `plugins` are classes that no package brings."""
-    header, registry = read_header(Path(path)), Registry(plugins)
-    fitted = deserialise(Path(path), registry)
+    path, registry = Path(path), Registry(plugins)
+    header = read_header(path)
+    for name, package in header["plugins"].items():
+        if name not in registry.names("model"):
+            raise PluginError(
+                f"This model needs the plugin {name!r}, which is not installed.",
+                f"Install {package}.",
+                place=path,
+            )
+    fitted = deserialise(path, registry, header["versions"])
+    if not _answers_as_before(fitted, header["profile"]):
+        raise DataError(
+            "With the libraries installed here, this model no longer gives the risks that it did.",
+            versions_to_install(header["versions"]),
+            place=path,
+        )
     return SavedModel(header["model"], header["outcome"], fitted, header, registry)
+
+
+def _answers_as_before(fitted: Fitted, profile: Mapping[str, Any]) -> bool:
+    try:
+        risks = fitted.risk(np.array(profile["probes"], dtype=float))
+    except Exception:
+        # Another version's estimator can fail in any way.
+        return False
+    return bool(np.allclose(risks, profile["risks"], rtol=0, atol=_SAME_RISK))

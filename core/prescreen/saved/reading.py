@@ -1,8 +1,10 @@
-"""How a saved model reads new data: with the codebook and the rules of its study."""
+"""How a saved model reads new data: with the dataset, the codebook and the rules of its study."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,29 +13,89 @@ from numpy.typing import NDArray
 from prescreen.cohort.align import aligned, same_columns
 from prescreen.cohort.column import shown
 from prescreen.cohort.sheet import Sheet
+from prescreen.cohort.source import load_data
 from prescreen.data import Data, Entry
 from prescreen.errors import DataError, Problems, listing
 from prescreen.questions import Question
+from prescreen.registry import Registry
 from prescreen.spec.columns import Columns
+from prescreen.spec.refs import DatasetRef, dataset_mapping
+
+_NOT_AVAILABLE = ("na", "n/a", "nan", "null")
 
 
-def describe(sheet: Sheet, name: str) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Answers:
+    """New people's answers in the model's coding, and what was odd about them."""
+
+    sheet: Sheet
+    codes: NDArray[np.float64]
+    notes: list[str]
+
+
+def describe_dataset(ref: DatasetRef, registry: Registry) -> dict[str, Any] | None:
+    """The dataset without its files, if it reads any."""
+    dataset = ref.build(registry)
+    if "path" not in ref.options:
+        return None
+    local = {*dataset.file_options, *(name for name, value in dataset if isinstance(value, Path))}
+    return {"use": ref.use, "with": {k: v for k, v in ref.options.items() if k not in local}}
+
+
+def describe_column(sheet: Sheet, name: str) -> dict[str, Any]:
     """What JSON must keep of a column, so that new data is read as the study's was."""
-    entry, rules = sheet.entry(name), sheet.rules[name]
+    entry, rules, column = sheet.entry(name), sheet.rules[name], sheet[name]
+    # A file that wrote NA for every blank gets its blanks back from pandas or a spreadsheet.
+    written = [n for n, code in enumerate(column.codes) if code in _NOT_AVAILABLE]
     return {
         "answers": {shown(code): label for code, label in entry.answers.items()},
         "missing": [shown(code) for code in [*entry.missing, *rules.missing]],
         "recode": {shown(old): new for old, new in rules.recode.items()},
         "valid": rules.valid,
-        "codes": list(sheet[name].codes),
+        "codes": list(column.codes),
+        "blank": written[0] if written and not np.isnan(column.values).any() else None,
     }
 
 
-def read_answers(
-    data: Data, questions: Sequence[Question], described: Mapping[str, Mapping[str, Any]]
-) -> NDArray[np.float64]:
-    """The questions' codes. Unseen answers and impossible values count as missing."""
-    names = [question.name for question in questions]
+def load_new(
+    path: Path, dataset: Mapping[str, Any] | None, options: Mapping[str, Any], registry: Registry
+) -> Data:
+    """Load with the study's dataset. Any single table of the same questions serves too."""
+    table = dataset_mapping(path)
+    own = {"use": dataset["use"], "with": dataset["with"] | table["with"]} if dataset else table
+    try:
+        return load_data(own | {"with": own["with"] | options}, registry, "prediction")
+    except DataError as error:
+        if own["use"] == table["use"] or not path.is_file():
+            raise
+        data = load_data(table | {"with": table["with"] | options}, registry, "prediction")
+        note = f"Read as a plain table, as {own['use']} cannot read it: {error.problems[0].cause}"
+        return replace(data, notes=[note, *data.notes])
+
+
+def read_answers(data: Data, questions: Sequence[Question], header: Mapping[str, Any]) -> Answers:
+    """Unseen answers and impossible values count as missing."""
+    described = header["columns"]
+    headers = _headers(data, [question.name for question in questions])
+    sheet = _sheet(data, questions, headers, header)
+    codes, notes = np.empty((len(sheet), len(questions)), order="F"), list(data.notes)
+    for place, question in enumerate(questions):
+        own, name = described[question.name], headers[question.name]
+        codes[:, place], unseen = aligned(question, tuple(own["codes"]), sheet, name)
+        blank = np.isnan(sheet[name].values)
+        notes += sheet[name].notes
+        if unseen := [] if question.is_number else unseen:
+            count = (np.isnan(codes[:, place]) & ~blank).sum()
+            notes.append(
+                f"{name!r} has answers that the study never saw ({listing(unseen, 3)}), counted "
+                f"as missing. Rows: {count:,}."
+            )
+        if own["blank"] is not None:
+            codes[blank, place] = own["blank"]
+    return Answers(sheet, codes, notes)
+
+
+def _headers(data: Data, names: list[str]) -> dict[str, str]:
     headers = same_columns(names, Sheet(data, Columns(), Problems()))
     if absent := [name for name in names if name not in headers]:
         raise DataError(
@@ -41,21 +103,23 @@ def read_answers(
             "Add these columns, even if some cells stay empty.",
             place=data.source,
         )
-    own = {shown(header): entry for header, entry in data.codebook.items()}
-    codebook = {}
-    for name, header in headers.items():
-        entry = own.get(header, Entry())
-        answers = entry.answers or described[name]["answers"]
-        codebook[header] = Entry(answers=answers, missing=entry.missing)
+    return headers
+
+
+def _sheet(
+    data: Data, questions: Sequence[Question], headers: Mapping[str, str], header: Mapping[str, Any]
+) -> Sheet:
+    described = {headers[name]: own for name, own in header["columns"].items()}
+    codebook = {shown(name): entry for name, entry in data.codebook.items()}
+    for name, own in described.items():
+        entry = codebook.get(name, Entry())
+        codebook[name] = Entry(answers=entry.answers or own["answers"], missing=entry.missing)
     rules = {
-        key: {headers[name]: described[name][key] for name in names if described[name][key]}
+        key: {name: own[key] for name, own in described.items() if own[key]}
         for key in ("missing", "recode", "valid")
     }
     rules["types"] = {headers[q.name]: "number" if q.is_number else "category" for q in questions}
-    plain = Data(data.table, codebook, source=data.source)
-    sheet = Sheet(plain, Columns.model_validate(rules), Problems())
-    codes = np.empty((len(sheet), len(questions)), order="F")
-    for place, question in enumerate(questions):
-        known = tuple(described[question.name]["codes"])
-        codes[:, place] = aligned(question, known, sheet, headers[question.name])[0]
-    return codes
+    # The study's roles outrank the file's; its rules already hold the dataset's.
+    roles = {role: data.columns[role] for role in ("id", "time") if role in data.columns}
+    columns = Columns.model_validate(rules | header["roles"])
+    return Sheet(replace(data, codebook=codebook, columns=roles), columns, Problems(), strict=False)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from prescreen.cohort.design import people_of
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.source import default_outcomes, load_data
 from prescreen.components import Kind, Selection
@@ -46,7 +47,8 @@ def _dataset(spec: Spec, context: Context) -> Any:
     for outcome in default_outcomes(data).values():
         sheet.match(filter(None, [outcome.column, *outcome.items]))
     new = load_data(spec, context.registry, "prediction")
-    require(len(new.table) >= len(sheet), "It gives a prediction fewer rows than a study.")
+    served, studied = (people_of(s).max() for s in (Sheet(new, Columns(), Problems()), sheet))
+    require(served >= studied, "It gives a prediction fewer people than a study.")
     return {name: (sheet[name].values, sheet[name].levels) for name in sheet.names}
 
 
@@ -81,10 +83,12 @@ def _model(spec: Spec, context: Context) -> Any:
     )
     (path := context.store.folder / "model.skops").write_bytes(serialise(fitted))
     try:
-        loaded = deserialise(path, context.registry)
+        loaded = deserialise(path, context.registry, {})
     except PluginError as error:
         raise AssertionError(str(error)) from None
-    require(np.array_equal(loaded.risk(new), risk), "Its risks change after saving and loading.")
+    require(
+        np.allclose(loaded.risk(new), risk, 0, 1e-9), "Its risks change after saving and loading."
+    )
     return {"risk": risk, "details": fitted.details}
 
 

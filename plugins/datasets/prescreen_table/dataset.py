@@ -12,6 +12,10 @@ class Table(prescreen.Dataset):
     """A CSV, Excel, Parquet, Feather, SPSS, Stata or SAS file, or a Qualtrics or REDCap export."""
 
     name = "table"
+    file_options = (
+        *("member", "sheet", "encoding", "separator"),
+        *("header_row", "decimal", "day_first", "duplicates"),
+    )
 
     path: Path = Field(description="The file. It may be compressed.")
     member: str | None = Field(

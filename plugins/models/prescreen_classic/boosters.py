@@ -41,7 +41,7 @@ class XGBoost(_Booster):
     """XGBoost's gradient-boosted trees."""
 
     name = "xgboost"
-    trusted_types = ("xgboost.core.Booster", "xgboost.sklearn.XGBClassifier")
+    trusted_types = ("prescreen_classic.portable.XGBoostTrees",)
     space = {
         "learning_rate": log_range(0.01, 0.2),
         "max_depth": {"low": 2, "high": 6},
@@ -60,17 +60,17 @@ class XGBoost(_Booster):
 
         return XGBClassifier(**self._options(context))
 
+    def portable(self, estimator: Any) -> Any:
+        from prescreen_classic.portable import XGBoostTrees
+
+        return XGBoostTrees(bytes(estimator.get_booster().save_raw("ubj")))
+
 
 class LightGBM(_Booster):
     """LightGBM's gradient-boosted trees."""
 
     name = "lightgbm"
-    trusted_types = (
-        "collections.OrderedDict",
-        "collections.defaultdict",
-        "lightgbm.basic.Booster",
-        "lightgbm.sklearn.LGBMClassifier",
-    )
+    trusted_types = ("prescreen_classic.portable.LightGBMTrees",)
     space = {
         "learning_rate": log_range(0.01, 0.2),
         "num_leaves": log_range(3, 48),
@@ -92,3 +92,8 @@ class LightGBM(_Booster):
         # Column-wise histograms give the same trees on any number of threads.
         steady = {"deterministic": True, "force_col_wise": True, "verbose": -1}
         return LGBMClassifier(**steady | self._options(context))
+
+    def portable(self, estimator: Any) -> Any:
+        from prescreen_classic.portable import LightGBMTrees
+
+        return LightGBMTrees(estimator.booster_.model_to_string().encode())

@@ -16,6 +16,7 @@ class Logistic(prescreen.Model):
 
     name = "logistic"
     space = {"C": log_range(1e-3, 10.0)}
+    trusted_types = ("prescreen_classic.portable.Line",)
 
     C: Positive = 0.1
     penalty: Penalty = "l2"
@@ -39,6 +40,11 @@ class Logistic(prescreen.Model):
             "solver": self.solver or ("saga" if mix else "lbfgs"),
         }
         return LogisticRegression(**options, random_state=context.seed)
+
+    def portable(self, estimator: Any) -> Any:
+        from prescreen_classic.portable import Line
+
+        return Line(estimator.coef_, estimator.intercept_)
 
     def details(self, estimator: Any, rows: prescreen.Rows) -> Mapping[str, Any]:
         from prescreen_classic.odds import log_odds

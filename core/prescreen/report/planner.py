@@ -1,0 +1,46 @@
+"""The planner: interviews needed and cases found in 1,000 people, at any sensitivity."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from prescreen.evaluation import curves
+from prescreen.exhibits import Table
+from prescreen.report.view import SPLITS, OutcomeView
+
+
+@dataclass(frozen=True)
+class Planner(Table):
+    """A table that the page shows as sliders."""
+
+    start: float = 0.8
+
+    @property
+    def script_data(self) -> list[Any]:
+        return [
+            (model, rows.iloc[:, 1:].to_numpy().tolist())
+            for model, rows in self.frame.groupby("Model", sort=False)
+        ]
+
+
+def planner(view: OutcomeView) -> Planner:
+    split, frames = view.splits[0], []
+    for model in view.drawn(split):
+        called, found, missed, saved = (
+            values[2::2] for values in curves.plan(view.scored(model, split))
+        )
+        counts = {"Interviews": called, "Cases found": found, "Cases missed": missed}
+        columns = {"Model": model, "Sensitivity": np.round(curves.GRID[2::2], 2)}
+        columns |= {name: (1000 * share).round().astype(int) for name, share in counts.items()}
+        frames.append(pd.DataFrame(columns | {"Interviews saved": saved.round(3)}))
+    caption = (
+        f"For every 1,000 people like those of {SPLITS[split]}, read from the held-out "
+        "predictions. Move either slider."
+    )
+    return Planner(
+        "Planner", pd.concat(frames), caption, start=view.plan.study.screening.sensitivity
+    )

@@ -1,0 +1,41 @@
+"""Runs tasks on this machine's cores, and outlives a worker's death."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import joblib
+
+from prescreen.runner.plan import Plan
+from prescreen.runner.progress import Reporter
+from prescreen.runner.task import Task
+from prescreen.runner.work import Done, do_task, lost
+
+
+def on_this_machine(plan: Plan, tasks: Sequence[Task], work: Path, jobs: int) -> Iterator[Done]:
+    def call(task: Task, threads: int) -> Any:
+        cohort, reporter = plan.data.cohorts[task.outcome], Reporter(work / "progress")
+        return joblib.delayed(do_task)(task, cohort, plan.registry, work, threads, reporter)
+
+    waiting = {task.key: task for task in tasks if not task.all_cores}
+    # One death may be chance, so the pool gets a second try.
+    for _ in range(2):
+        if workers := min(jobs, len(waiting)):
+            pool = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
+            with suppress(BrokenExecutor):
+                for key, stored in pool([call(task, jobs // workers) for task in waiting.values()]):
+                    del waiting[key]
+                    yield key, stored
+    # Alone in a worker, a task has all the memory, and if the worker dies it is to blame.
+    for task in waiting.values():
+        try:
+            yield from joblib.Parallel(2)([call(task, jobs)])
+        except BrokenExecutor:
+            yield lost(task)
+    yield from joblib.Parallel(1, return_as="generator")(
+        call(t, jobs) for t in tasks if t.all_cores
+    )

@@ -1,0 +1,92 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import prescreen
+from helpers import CASE, cli, metric, survey
+
+FILL = """people => people.map(answers => {
+  document.querySelectorAll("input, select").forEach((field, n) => {
+    const option = [...(field.options ?? [])].find(option => option.text === answers[n]);
+    field.value = field.options ? option?.value ?? "" : answers[n] ?? "";
+  });
+  document.querySelector("form").dispatchEvent(new Event("input"));
+  return document.querySelector("output").dataset.risk;
+})"""
+TREES = {"use": "lightgbm", "with": {"n_estimators": 30}}
+MODELS = {
+    "plain": {"use": "logistic"},
+    "calibrated": {"use": "logistic", "balance": "class_weight", "prepare": {"bins": 4}},
+    "margins": {"use": "perceptron", "prepare": {"encode": "ordinal"}},
+    "binned trees": TREES | {"prepare": {"bins": 4}},
+    "whole trees": TREES | {"questions": ["colour", "age"]},
+    "trees": TREES,
+    "form": {"use": "logistic", "select": "top_k", "vary": {"select.with.k": [1, 2, 4]}},
+}
+
+
+def people(count, seed):
+    rng = np.random.default_rng(seed)
+    frame = survey(count, seed).assign(age=rng.integers(18, 70, count))
+    frame = frame.replace("red", "</script>red").mask(rng.random(frame.shape) < 0.15)
+    return frame.assign(age=frame["age"].mask(rng.random(count) < 0.1, 99))
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    models = [{"name": name, **model} for name, model in MODELS.items()]
+    spec = {
+        **CASE,
+        "models": models,
+        "columns": {"missing": {"age": 99}},
+        "validation": {"holdout": 0.5},
+    }
+    return prescreen.run(spec, data=people(4000, 0), out=tmp_path_factory.mktemp("run"), jobs=1)
+
+
+@pytest.mark.parametrize("name", list(MODELS)[:5])
+def test_the_form_gives_the_risks_that_predict_does(run, page, tmp_path, name):
+    result = cli("form", run.folder / f"models/case/{name}.skops", "--out", tmp_path / "form.html")
+    assert result.exit_code == 0, result.output
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((tmp_path / "form.html").as_uri())
+    model, new = run.model(name), people(100, 1)
+    answers = new[model.questions].astype(object)
+    shown = page.evaluate(FILL, answers.where(answers.notna(), None).to_numpy().tolist())
+    np.testing.assert_allclose(
+        [float(risk or "nan") for risk in shown], model.predict(new), atol=1e-6
+    )
+    assert len(requests) == 1
+
+
+def test_a_model_that_fits_no_form_is_refused(run, tmp_path):
+    result = cli("form", run.folder / "models/case/trees.skops", "--out", tmp_path / "form.html")
+    assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
+    assert "'x' has too many values" in result.output
+
+
+def test_the_shortest_form_within_its_interval_is_named(run):
+    table = pd.read_csv(run.folder / "tables/case-short-forms.csv")
+    assert (table["AUC lost low"] > 0).tolist() == [True, False, False]
+    assert "within its interval, form[k=2]" in run.report.read_text().replace(" is its best", "")
+
+
+def test_the_planner_shows_the_tables_figures(run, page):
+    page.goto(run.report.as_uri())
+    model = page.locator(".planner select").input_value()
+    table = pd.read_csv(run.folder / "tables/case-planner.csv").query("Model == @model")
+    table = table.set_index((table["Sensitivity"] * 100).round())
+
+    def shown():
+        return [int(text.rstrip("%")) for text in page.locator(".planner output").all_inner_texts()]
+
+    assert shown()[4] == round(100 * metric(run.metrics, "interviews_saved", model=model)["value"])
+    held = run.predictions.query("model == @model").sort_values("risk", ascending=False)
+    for sensitivity in (30, 80, 100):
+        page.locator(".planner input").first.fill(str(sensitivity))
+        assert shown()[:4] == [sensitivity, *table.loc[sensitivity].iloc[2:5]]
+        cut = held["risk"][held["truth"].cumsum() >= sensitivity / 100 * held["truth"].sum()].max()
+        assert shown()[1] == round(1000 * (held["risk"] >= cut).mean())
+    page.locator(".planner input").last.fill("250")
+    assert shown()[1:4] == table.query("Interviews <= 250").iloc[-1, 2:5].tolist()

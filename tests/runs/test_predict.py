@@ -1,0 +1,139 @@
+import subprocess
+import sys
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import prescreen
+from helpers import CASE, cli, survey
+from prescreen.clinic.reasons import effects
+
+IDS = ["=1+1", "@SUM(A1)", "007", "{=A1}", "http://example.org", "José"]
+
+
+def people(count, seed):
+    return survey(count, seed).assign(who=[f"{seed}-{n}" for n in range(count)])
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    balanced = {"name": "balanced", "use": "logistic", "balance": "oversample", "calibrate": "none"}
+    spec = {
+        **CASE,
+        "where": {"x": {"min": -3}},
+        "columns": {"id": "who", "valid": {"x": [-9, 9]}, "subgroups": "colour"},
+        "models": ["logistic", balanced, "knn"],
+    }
+    return prescreen.run(spec, data=people(4000, 0), out=tmp_path_factory.mktemp("run"), jobs=1)
+
+
+@pytest.fixture
+def predict(run, tmp_path):
+    def called(frame, *options, out="list.csv"):
+        frame.to_csv(tmp_path / "new.csv", index=False)
+        model = run.folder / "models/case/logistic.skops"
+        return cli("predict", model, tmp_path / "new.csv", "--out", tmp_path / out, *options)
+
+    return called
+
+
+@pytest.mark.parametrize("name", ["logistic", "balanced"])
+def test_the_cut_and_what_is_expected_come_true_on_new_people(run, name):
+    new = people(20_000, 1)
+    found = prescreen.rank(
+        run.model(name), new.drop(columns="case"), sensitivity=0.7, with_reasons=False
+    )
+    called = found.table.merge(new, on="who").query("interview == 'yes'")["case"]
+    assert called.sum() / new["case"].sum() == pytest.approx(0.7, abs=0.03)
+    expected = found.expectation
+    assert expected.interviews == len(called)
+    assert expected.found == pytest.approx(called.sum(), rel=0.05)
+    assert expected.missed == pytest.approx(new["case"].sum() - called.sum(), rel=0.1)
+    assert expected.saved == pytest.approx(1 - new["case"].mean() / called.mean(), abs=0.03)
+
+
+def test_everyone_is_listed_and_too_few_answers_is_not_low_risk(predict, run, tmp_path):
+    new = people(200, 2).drop(columns="case")
+    new.loc[0, ["x", "noise"]] = np.nan
+    new.loc[1, "colour"], new.loc[2, "x"] = "mauve", 99
+    result = predict(new, "--capacity", 50)
+    table = pd.read_csv(tmp_path / "list.csv")
+    reasons = ["reason_1", "reason_2", "reason_3"]
+    assert list(table) == ["who", "risk", "rank", "interview", "answered", *reasons]
+    assert table["interview"].tolist() == ["yes"] * 50 + ["no"] * 149 + ["not scored"]
+    assert table["rank"][:199].tolist() == list(range(1, 200))
+    assert table["risk"][:199].is_monotonic_decreasing
+    by_id = table.set_index("who").loc[new["who"]]
+    np.testing.assert_allclose(by_id["risk"], run.model("logistic").predict(new))
+    assert by_id["answered"].tolist()[:4] == [1, 2, 2, 3]
+    assert table["reason_1"].notna().tolist() == [True] * 50 + [False] * 150
+    for words in ("'mauve'", "1 value outside -9 to 9", "Not scored", "Interviews        50"):
+        assert words in result.output
+
+
+def test_reasons_are_a_linear_models_centred_terms(run):
+    model = run.model("logistic")
+    new = pd.DataFrame({"x": [2.0, -1.0], "colour": ["blue", "red"], "noise": 0.0})
+    found = effects(model, model.read(new).codes, np.arange(3))
+    weight = model.fitted.estimator.weights[0, 0] / model.fitted.preparer.encoders[0].spread
+    np.testing.assert_allclose(found[:, 0], weight * new["x"], atol=0.06)
+    first = prescreen.rank(model, new, capacity=2).table["reason_1"]
+    assert first.tolist() == ["x: 2", "colour: red"]
+
+
+def test_it_says_how_new_people_differ(run):
+    model = run.model("logistic")
+    alike = people(500, 3).query("x > -3")
+    assert not prescreen.rank(model, alike).differences
+    told = " ".join(
+        prescreen.rank(model, alike.assign(x=alike["x"] - 2, colour="blue")).differences
+    )
+    for words in ("x must be at least -3", "100% have 'blue' here", "or less", "mean risk"):
+        assert words in told
+
+
+def test_no_cell_can_become_a_formula(predict, tmp_path):
+    new = people(6, 4).assign(who=IDS)
+    assert predict(new, "--capacity", 6).exit_code == predict(new, out="list.xlsx").exit_code == 0
+    written = set(pd.read_csv(tmp_path / "list.csv", dtype=str)["who"])
+    assert written == {"'=1+1", "'@SUM(A1)", *IDS[2:]}
+    cells = openpyxl.load_workbook(tmp_path / "list.xlsx").active["A"][1:]
+    assert {(c.value, c.data_type, c.hyperlink) for c in cells} == {(i, "s", None) for i in IDS}
+
+
+@pytest.mark.parametrize(
+    ("options", "out", "words"),
+    [
+        ((), "new.csv", "overwrite the input"),
+        ((), "list.doc", ".csv or .xlsx"),
+        (("--sensitivity", 80), "list.csv", "such as 0.8"),
+        (("--sensitivity", 0.8, "--capacity", 5), "list.csv", "one of them"),
+        (("--with", "seperator=;"), "list.csv", "'separator'"),
+    ],
+)
+def test_bad_requests_write_nothing(predict, tmp_path, options, out, words):
+    result = predict(people(5, 5), *options, out=out)
+    assert (result.exit_code, words in result.output) == (2, True), result.output
+    assert [path.name for path in tmp_path.iterdir()] == ["new.csv"]
+    assert "case" in pd.read_csv(tmp_path / "new.csv")
+
+
+def test_the_card(run):
+    card = cli("card", run.folder / "models/case/knn.skops").output
+    auc = run.metrics.query("model == 'knn' and metric == 'auc' and subgroup == 'all'").iloc[0]
+    assert f"AUC: {auc['value']:.2f} (95% interval {auc['low']:.2f} to {auc['high']:.2f})" in card
+    for words in ("does not diagnose", "HOLDS TRAINING ROWS", "AUC for colour=red", "  noise"):
+        assert words in card
+    assert "TRAINING ROWS" not in run.model("logistic").card
+
+
+def test_a_new_process_gives_the_same_risks(run, tmp_path):
+    new = people(50, 6)
+    new.to_parquet(tmp_path / "new.parquet")
+    model, out = run.folder / "models/case/knn.skops", tmp_path / "list.csv"
+    command = [sys.executable, "-m", "prescreen", "predict", model, tmp_path / "new.parquet"]
+    subprocess.run([*command, "--out", out], check=True, capture_output=True)
+    found = pd.read_csv(out).set_index("who").loc[new["who"], "risk"]
+    np.testing.assert_allclose(found, run.model("knn").predict(new))
