@@ -28,7 +28,7 @@ class Additive:
     penalty: float
 
     def __str__(self) -> str:
-        return f"penalty {self.penalty:.3g}"
+        return f"penalty {self.penalty:.4g}"
 
     def log_odds(self, prepared: NDArray[Any], threads: int) -> Floats:
         total, start = np.full(len(prepared), self.intercept), 0
