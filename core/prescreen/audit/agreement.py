@@ -18,11 +18,13 @@ Sizes = Mapping[str, float]
 class Agreement(NamedTuple):
     correlation: float = np.nan
     overlap: float = np.nan
+    shifted: float = np.nan
+    """The share of attribution that would have to move to make the two the same."""
 
     @property
     def is_poor(self) -> bool:
-        """Either measure alone is thrown by near ties, so both must be low."""
-        return self.correlation < 0.5 and self.overlap < 0.7
+        """Questions of equal weight swap ranks by chance, so attribution must really move."""
+        return self.correlation < 0.5 and self.overlap < 0.7 and self.shifted > 0.15
 
 
 def agreement(one: Sizes, other: Sizes) -> Agreement:
@@ -34,8 +36,9 @@ def agreement(one: Sizes, other: Sizes) -> Agreement:
     count = min(TOP, (len(sizes) + 1) // 2)
     first, second = (set(column[column > 0].nlargest(count).index) for _, column in sizes.items())
     overlap = len(first & second) / min(len(first), len(second))
+    shifted = float((sizes / sizes.sum()).diff(axis=1).abs().sum().sum() / 2)
     # A ranking that ties every question is related to no other.
-    return Agreement(float(np.nan_to_num(sizes.rank().corr().iloc[0, 1])), overlap)
+    return Agreement(float(np.nan_to_num(sizes.rank().corr().iloc[0, 1])), overlap, shifted)
 
 
 def mean_agreement(pairs: Iterable[tuple[Sizes, Sizes]]) -> Agreement:

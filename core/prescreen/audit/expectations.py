@@ -94,7 +94,7 @@ def mean_curve(question: Question, curves: Sequence[Curve]) -> tuple[list[str], 
     """The folds' mean risk at each answer, from the lowest answer to the highest."""
     if question.is_number:
         grid = curves[0][0]
-        answers = [f"{value:.4g}" for value in grid]
+        answers = [f"{value:.6g}" for value in grid]
     else:
         grid = np.unique(np.concatenate([codes for codes, _ in curves]))
         if question.type == "category":

@@ -101,7 +101,7 @@ class ModelAudit:
     @property
     def rests_on_one(self) -> bool:
         runner_up = max(self.shares.drop(self.top, errors="ignore"), default=0.0)
-        return self.top_share >= 2 * runner_up and self.auc - self.auc_without >= _MUCH_AUC
+        return self.top_share > 2 * runner_up and self.auc - self.auc_without >= _MUCH_AUC
 
     @cached_property
     def auc_lost(self) -> pd.Series:

@@ -23,7 +23,7 @@ from prescreen.spec.stages import ModelSpec
 from prescreen.spec.study import ExplainSpec
 
 _MOST_ROWS = 1000
-_EXPLAINED_AGAIN = 100
+_EXPLAINED_AGAIN = 50
 _DONORS = 20
 _REFITS = 2
 

@@ -21,14 +21,14 @@ class Digest:
 
     @cached_property
     def values(self) -> pd.DataFrame:
-        """Every explained row. A question that a fold's model did not use counts for nothing."""
+        """Every explained row. NaN where a fold's model did not use the question."""
         folds = [fold.values for fold in self.results.attributions]
-        return pd.concat(folds, ignore_index=True).fillna(0.0)
+        return pd.concat(folds, ignore_index=True)
 
     @cached_property
     def importance(self) -> pd.Series:
         """The mean size of each part's attribution, largest first; without those that have none."""
-        sizes = self.values.abs().mean()
+        sizes = self.values.fillna(0.0).abs().mean()
         return sizes[sizes > 0].sort_values(ascending=False, kind="stable")
 
     @cached_property
@@ -49,7 +49,7 @@ class Digest:
     def label(self, part: str, width: int | None = None) -> str:
         """In the user's words; with a `width`, on at most two lines."""
         label = part if self.questions else self.results.questions[part].label
-        return textwrap.fill(label, width, max_lines=2, placeholder="…") if width else label
+        return _wrapped(label, width, 2) if width else label
 
     def table(self, measure: str) -> pd.DataFrame:
         sizes = self.importance
@@ -74,10 +74,8 @@ class Digest:
         """The answers that count most for one example, each with its attribution."""
         values = example["values"]
         ranked = sorted(filter(values.get, values), key=lambda part: -abs(values[part]))
-        return [
-            (f"{_cut(self.label(part), 38)}\n{_cut(example['answers'][part], 38)}", values[part])
-            for part in ranked[:most]
-        ]
+        answers = {part: _wrapped(example["answers"][part], 32, 1) for part in ranked[:most]}
+        return [(f"{self.label(p, 34)}\n→ {answer}", values[p]) for p, answer in answers.items()]
 
     def panels(self, figure: Any, *, sharex: bool = False) -> list[tuple[Any, Mapping[str, Any]]]:
         """Titled axes for each example, two abreast."""
@@ -94,10 +92,11 @@ class Digest:
 
     @property
     def panels_size(self) -> tuple[float, float]:
-        return 7.0, 2.7 * float(np.ceil(len(self.examples) / 2))
+        bars = min(6, len(self.importance))
+        return 7.0, (0.9 + 0.37 * bars) * float(np.ceil(len(self.examples) / 2))
 
 
-def _cut(text: str, width: int) -> str:
-    """Cut in the middle, as a dummy column's answer comes last."""
-    half = (width - 1) // 2
-    return text if len(text) <= width else f"{text[:half]}…{text[-half:]}"
+def _wrapped(text: str, width: int, lines: int) -> str:
+    """textwrap's own `max_lines` would drop the whole of a long name."""
+    wrapped = textwrap.wrap(text, width)
+    return "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)

@@ -13,6 +13,7 @@ from prescreen.metrics.measure import Metric
 from prescreen.pipeline.fitted import Fitted
 from prescreen.pipeline.prepare import NO_ANSWER
 from prescreen.pipeline.rows import Rows
+from prescreen.questions import Question
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,11 @@ class Parts:
 
     def worded(self, rows: Rows) -> list[list[str]]:
         """Each row's answer to each part, in the user's words."""
-        answers = rows.keep(self.model.names).answers.astype(object)
-        said = [{name: _text(answers[name][n]) for name in answers} for n in range(len(rows))]
+        questions = self.model.questions
+        said = [
+            {q.name: _text(q, code) for q, code in zip(questions, codes, strict=True)}
+            for codes in rows.codes_of(self.model.names)
+        ]
         if not self.encoded:
             return [list(row.values()) for row in said]
         features = self.model.preparer.features
@@ -96,7 +100,7 @@ class Parts:
         ]
 
 
-def _text(answer: Any) -> str:
-    if isinstance(answer, str):
-        return answer
-    return NO_ANSWER if np.isnan(answer) else f"{answer:.6g}"
+def _text(question: Question, code: float) -> str:
+    if np.isnan(code):
+        return NO_ANSWER
+    return f"{code:.6g}" if question.is_number else question.levels[int(code)]

@@ -7,7 +7,7 @@ from functools import partial
 
 import pandas as pd
 
-from prescreen.audit.agreement import TOP, Agreement
+from prescreen.audit.agreement import TOP
 from prescreen.audit.findings import USELESS_BELOW, ModelAudit
 from prescreen.exhibits import Exhibit, Figure, Table
 from prescreen.report.audit_plots import curves_size, draw_curves, draw_shares, shares_size
@@ -84,7 +84,7 @@ def _verdicts(rows: pd.DataFrame) -> Table:
 def _agreements(rows: pd.DataFrame) -> Table:
     table = pd.DataFrame({"Model": rows["model"]})
     for kind in ("explainer", "model", "seed", "fold"):
-        pairs = rows[[f"{kind}_{measure}" for measure in Agreement._fields]]
+        pairs = rows[[f"{kind}_correlation", f"{kind}_overlap"]]
         if pairs.notna().any(axis=None):
             cells = [f"{number(a, 2)} ({number(b, 2)})" for a, b in pairs.to_numpy(dtype=float)]
             table[f"Between {kind}s"] = ["–" if "–" in cell else cell for cell in cells]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -61,17 +61,24 @@ def draw_curves(figure: Any, audits: Audits, colours: Mapping[str, str]) -> None
     grid = figure.subplots(1 + (len(names) > 3), min(len(names), 3), sharey=True, squeeze=False)
     for spare in grid.ravel()[len(names) :]:
         spare.remove()
+    first = next(iter(audits.values()))
     for axes, name in zip(grid.ravel(), names, strict=False):
+        question = first.questions[name]
         curves = {model: a.curves[name] for model, a in audits.items() if name in a.curves}
-        answers = max((own for own, _ in curves.values()), key=len)
-        for model, (own, risks) in curves.items():
-            places = [answers.index(a) if a in answers else np.nan for a in own]
-            (lines[model],) = axes.plot(places, risks, "o-", color=colours.get(model, "0.3"))
-        audit = next(iter(audits.values()))
-        axes.set_title(wrapped(audit.questions[name].label, 32), size=8)
-        slant = {"rotation": 30, "ha": "right"} if sum(map(len, answers)) > 26 else {}
-        axes.set_xticks(range(len(answers)), [short(answer, 18) for answer in answers], **slant)
-        axes.set_xlabel(f"Expected: risk {audit.expected[name]}")
+        place = float if question.is_number else _ticked(axes, [own for own, _ in curves.values()])
+        for model, (answers, risks) in curves.items():
+            colour = colours.get(model, "0.3")
+            (lines[model],) = axes.plot(list(map(place, answers)), risks, "o-", color=colour)
+        axes.set_title(wrapped(question.label, 32), size=8)
+        axes.set_xlabel(f"Expected: risk {first.expected[name]}")
     grid[0, 0].set_ylabel("Mean risk")
     labels = [short(model, 28) for model in lines]
     figure.legend(lines.values(), labels, loc="outside lower center", ncols=3)
+
+
+def _ticked(axes: Any, each: list[list[str]]) -> Callable[[str], float]:
+    """Writes the answers along the axis, and gives the place of each."""
+    answers = max(each, key=len)
+    slant = {"rotation": 30, "ha": "right"} if sum(map(len, answers)) > 26 else {}
+    axes.set_xticks(range(len(answers)), [short(answer, 18) for answer in answers], **slant)
+    return lambda answer: answers.index(answer) if answer in answers else np.nan

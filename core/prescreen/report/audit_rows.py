@@ -52,7 +52,7 @@ def audit_rows(view: OutcomeView) -> list[dict[str, Any]]:
 
 
 def _named(kind: str, agreement: Agreement) -> dict[str, float]:
-    return {f"{kind}_{measure}": value for measure, value in agreement._asdict().items()}
+    return {f"{kind}_correlation": agreement.correlation, f"{kind}_overlap": agreement.overlap}
 
 
 def _measures(audit: ModelAudit) -> dict[str, Any]:

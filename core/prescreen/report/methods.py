@@ -68,7 +68,13 @@ def _data(view: StudyView) -> Iterator[str]:
         left_out = f", after {dropped:,} records were excluded" if dropped else ""
         size = f"{_size(cohort.sample)}{left_out}{external}"
         yield f"The outcome {name} was {cohort.definition} ({size})."
-    yield "No outcome, and no declared item of one, was a predictor."
+    if any(cohort.sample.last_score is not None for cohort in cohorts.values()):
+        yield (
+            "An outcome's score and items were predictors only of a later visit's outcome, and "
+            "those models were compared with the last score alone."
+        )
+    else:
+        yield "No outcome, and no declared item of one, was a predictor."
     if view.plan.findings.allowed:
         yield "An automatic check for leakage was overridden: " + " ".join(
             view.plan.findings.allowed
@@ -90,6 +96,11 @@ def _models(view: StudyView) -> Iterator[str]:
     for name, own in steps.items():
         alike.setdefault(joined(step for step in own if step not in common), []).append(name)
     yield from (f"For {joined(names, 12)} we used {own}." for own, names in alike.items() if own)
+    if study.explain:
+        yield (
+            f"We explained held-out predictions with {joined(e.title for e in study.explain)}, and "
+            "audited the explanations' agreement, stability and faithfulness."
+        )
     yield "Every such step was learned within the training data of each split."
 
 

@@ -12,10 +12,10 @@ class Ridge:
     """Weighted ridge regression with a penalty of 1 and a free intercept."""
 
     def fit(self, X: Floats, y: Floats, sample_weight: Floats) -> None:
-        total, weighted = sample_weight.sum(), X.T * sample_weight
-        centre, mean = weighted.sum(axis=1) / total, sample_weight @ y / total
-        scatter = weighted @ X - total * np.outer(centre, centre)
-        self.coef_ = np.linalg.solve(scatter + np.eye(len(centre)), weighted @ (y - mean))
+        total, weighted = sample_weight.sum(), X * np.sqrt(sample_weight)[:, None]
+        centre, mean = sample_weight @ X / total, sample_weight @ y / total
+        scatter = weighted.T @ weighted - total * np.outer(centre, centre) + np.eye(len(centre))
+        self.coef_ = np.linalg.solve(scatter, sample_weight * (y - mean) @ X)
         self.intercept_ = mean - centre @ self.coef_
 
     def predict(self, X: Floats) -> Floats:

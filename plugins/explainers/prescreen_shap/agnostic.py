@@ -75,7 +75,8 @@ def _play(
     seats = np.minimum(order.argsort(axis=1), weights.shape[1] - 1)
     worth = game.parts.risk_of_mix(game.rows[own], game.background[other], ~coalitions[:, seats])
     # Less the first, so that a model that ignores every answer gets exact zeros.
-    return np.take_along_axis((worth - worth[0]).T @ weights, seats, axis=1) * differs
+    by_seat = (worth - worth[0]).T @ weights
+    return np.where(differs, np.take_along_axis(by_seat, seats, axis=1), 0.0)
 
 
 @cache

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # The libraries' trees compute in single precision.
 _TOLERANCE = 1e-4
+_PROBES = 200
 
 
 def explain(
@@ -54,10 +55,18 @@ def _readings(
         risk = replace(model, calibration=None).risk(rows)
         yield f"log-odds{before}", expit(total), risk
         yield f"risk{before}", total, risk
-        if hasattr(model.estimator, "decision_function"):
-            margin = model.estimator.decision_function(prescreen.Parts(model).prepared(rows))
-            # Only if the risk follows from the margin.
-            if np.ndim(margin) == 1 and (np.diff(risk[np.argsort(margin)]) > -_TOLERANCE).all():
-                yield "margin", total, margin
+        if _follows_margin(model, rows.training.take(slice(_PROBES))):
+            yield "margin", total, _margins(model, rows)
     else:
         yield "margin", total, model.scores(rows.codes_of(model.names))
+
+
+def _margins(model: prescreen.Fitted, rows: prescreen.Rows) -> Floats:
+    return np.ravel(model.estimator.decision_function(prescreen.Parts(model).prepared(rows)))
+
+
+def _follows_margin(model: prescreen.Fitted, rows: prescreen.Rows) -> bool:
+    if not hasattr(model.estimator, "decision_function"):
+        return False
+    risk = model.risk(rows)[np.argsort(_margins(model, rows))]
+    return bool((np.diff(risk) > -_TOLERANCE).all())

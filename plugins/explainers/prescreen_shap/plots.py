@@ -16,8 +16,8 @@ from prescreen_shap.game import Floats
 MOST_PARTS = 12
 _MOST_DOTS, _MOST_ANSWERS, _STEPS = 200, 8, 5
 _RAISES, _LOWERS = "#D55E00", "#0072B2"
-_SHADES = LinearSegmentedColormap.from_list("answers", [_LOWERS, "#CC79A7", _RAISES])
-_SHADES = _SHADES.with_extremes(bad="0.65")
+_RAMP = LinearSegmentedColormap.from_list("answers", [_LOWERS, "#CC79A7", _RAISES], N=15)
+_SHADES = _RAMP.with_extremes(bad="0.65")
 _ZERO: dict[str, Any] = {"color": "0.6", "linewidth": 0.7, "zorder": 0}
 
 
@@ -28,7 +28,7 @@ def draw_summary(figure: Any, digest: prescreen.Digest, codes: pd.DataFrame) -> 
     bars.set_yticks(range(len(top)), [digest.label(part, 36) for part in top.index], fontsize=7.5)
     bars.set(xlabel="Mean size", ylim=(len(top) - 0.4, -0.6))
     values = digest.values.loc[shown.index, top.index]
-    width = np.ptp(values.to_numpy()) / 60 or 1.0
+    width = (values.max(axis=None) - values.min(axis=None)) / 60 or 1.0
     heights = [n + _swarmed(values[part].to_numpy(), width) for n, part in enumerate(top.index)]
     shades = [_shade(digest, part, shown[part]) for part in top.index]
     style = {"cmap": _SHADES, "vmin": 0, "vmax": 1, "plotnonfinite": True, "s": 9, "linewidths": 0}
@@ -36,7 +36,7 @@ def draw_summary(figure: Any, digest: prescreen.Digest, codes: pd.DataFrame) -> 
     swarm.axvline(0, **_ZERO)
     swarm.set_xlabel(f"SHAP value ({digest.scale})")
     swarm.tick_params(axis="y", length=0)
-    key = figure.colorbar(dots, ax=swarm, ticks=[0, 1], aspect=40)
+    key = figure.colorbar(dots, ax=swarm, ticks=[0, 1], aspect=25, shrink=0.5)
     key.set_ticklabels(["Low, no", "High, yes"])
     key.solids.set_rasterized(False)
     key.outline.set_visible(False)
@@ -48,7 +48,7 @@ def _thinned(codes: pd.DataFrame) -> pd.DataFrame:
 
 def _swarmed(values: Floats, width: float) -> Floats:
     """Offsets that stack dots of about the same value to either side in turn."""
-    place = pd.Series(values).groupby(np.round(values / width)).cumcount().to_numpy()
+    place = pd.Series(values).groupby(np.round(values / width)).cumcount().fillna(0).to_numpy()
     offsets = np.ceil(place / 2) * (-1.0) ** place
     return np.asarray(offsets * min(0.09, 0.36 / max(1, offsets.max())))
 
@@ -67,9 +67,10 @@ def draw_dependence(figure: Any, digest: prescreen.Digest, codes: pd.DataFrame) 
     top, shown = digest.importance.index[:3], _thinned(codes)
     panels = figure.subplots(1, len(top), sharey=True, squeeze=False)[0]
     for axes, name in zip(panels, top, strict=True):
-        question, given = digest.results.questions[name], shown[name]
+        question, values = digest.results.questions[name], digest.values.loc[shown.index, name]
+        given = shown[name][values.notna()]
         places = _on_a_line(axes, given) if question.is_number else _in_rows(axes, given, question)
-        axes.plot(places, digest.values.loc[shown.index, name], "o", ms=3, alpha=0.6, mew=0)
+        axes.plot(places, values.dropna(), "o", ms=3, alpha=0.6, mew=0)
         axes.axhline(0, **_ZERO)
         axes.set_title(digest.label(name, 32), size=8)
     panels[0].set_ylabel(textwrap.fill(f"SHAP value ({digest.scale})", 28))
@@ -80,7 +81,7 @@ def _on_a_line(axes: Any, given: pd.Series) -> pd.Series:
     if given.isna().any() and given.notna().any():
         gap = (given.max() - given.min() or 1.0) / 6
         axes.axvline(given.min() - gap / 2, linestyle=":", **_ZERO)
-        axes.set_xlabel("Left of the dots: no answer", fontsize=7)
+        axes.set_xlabel("Left of the dotted line: no answer", fontsize=7)
         return given.fillna(given.min() - gap)
     return given
 
