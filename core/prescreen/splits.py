@@ -84,7 +84,9 @@ def _development(sample: Sample, validation: Validation, seed: int) -> tuple[Ind
     later = beyond(sample.time, validation.after)
     # Someone seen before the date has shaped the model, so their later rows test nothing.
     new = ~np.isin(sample.people, sample.people[later <= 0])
-    return np.flatnonzero(later <= 0), np.flatnonzero((later > 0) & new)
+    # An outcome that lies ahead of the date was not known on it.
+    known = beyond(sample.outcome_time or sample.time, validation.after) <= 0
+    return np.flatnonzero(known), np.flatnonzero((later > 0) & new)
 
 
 def _folds(sample: Sample, rows: Index, folds: int, repeat: int, seed: int) -> list[Split]:

@@ -12,7 +12,7 @@ from prescreen.cohort.align import aligned, same_columns
 from prescreen.cohort.cohort import Cohort, Sample
 from prescreen.cohort.column import Column
 from prescreen.cohort.design import people_of, read_design
-from prescreen.cohort.roles import PREDICTOR, assign_roles, question_of
+from prescreen.cohort.roles import PREDICTOR, assign_roles, known_already, question_of
 from prescreen.cohort.source import Source, default_outcomes, load_data, open_source
 from prescreen.data import Data
 from prescreen.errors import DataError, Problems, SpecError, listing
@@ -54,12 +54,16 @@ def build_cohorts(study: Study, registry: Registry, data: Data | None = None) ->
     known = np.unique(np.concatenate([source.rows_of(name) for name in outcomes]))
     roles = assign_roles(source.sheet, source.targets, site, known)
     _hold_back(roles, source, defaults)
+    own = {n: known_already(source.sheet, t, source.rows_of(n)) for n, t in source.targets.items()}
+    barred = {name for names in own.values() for name in names}
+    roles |= dict.fromkeys(barred, PREDICTOR)
     notes = list(data.notes) + (_drop_unshared(roles, external) if external else [])
     predictors = [name for name, role in roles.items() if role == PREDICTOR]
-    if not predictors:
+    offered = {n: [p for p in predictors if p not in barred or p in own[n]] for n in outcomes}
+    if not all(offered.values()):
         raise DataError("No column is left to predict from.", "Check include and exclude.")
     notes += [note for name in predictors for note in source.sheet[name].notes]
-    cohorts = {name: _cohort(study, name, predictors, source, external, site) for name in outcomes}
+    cohorts = {n: _cohort(study, n, offered[n], source, external, site) for n in outcomes}
     return StudyData(source, external, outcomes, roles, cohorts, notes)
 
 
@@ -120,7 +124,8 @@ def _cohort(
     site: str | None,
 ) -> Cohort:
     sheet, target = source.sheet, source.targets[outcome]
-    items = target.items if any(s.use == "outcome_items" for s in study.shortcuts) else []
+    leaks = target.later is None and any(s.use == "outcome_items" for s in study.shortcuts)
+    items = target.items if leaks else []
     questions = tuple(question_of(sheet, name) for name in [*predictors, *items])
     sample = _sample(source, outcome, [sheet[q.name].values for q in questions], site)
     cohort = Cohort(outcome, target.definition, questions, tuple(predictors), sample)
@@ -159,17 +164,21 @@ def _sample(
     for place, values in enumerate(columns):
         codes[:, place] = values[rows]
     dropped = {**source.dropped, target.unknown: int(source.kept.sum()) - len(rows)}
+    time = sheet[sheet.roles["time"]] if "time" in sheet.roles else None
+    ahead = target.later is not None
     return Sample(
         codes=codes,
         truth=target.truth[rows].astype(np.int8),
         people=people_of(sheet)[rows],
         rows=rows,
         subgroups=[_few(cut(sheet[name])) for name in sheet.lists["subgroups"]],
-        time=cut(sheet[sheet.roles["time"]]) if "time" in sheet.roles else None,
+        time=cut(time) if time else None,
         site=cut(sheet[site]) if site else None,
         design=read_design(sheet, rows),
         dropped={reason: count for reason, count in dropped.items() if count},
         source=sheet.data.source,
+        outcome_time=cut(target.column_at_outcome(time)) if time and ahead else None,
+        last_score=None if target.last_score is None else target.last_score[rows],
     )
 
 

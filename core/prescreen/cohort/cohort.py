@@ -41,6 +41,9 @@ class Sample:
     design: Design | None = None
     dropped: Mapping[str, int] = field(default_factory=dict)
     source: str = ""
+    outcome_time: Column | None = None
+    """Under `ahead`, the time of the visit that gives each row's outcome."""
+    last_score: NDArray[np.float64] | None = None
 
     def __len__(self) -> int:
         return len(self.truth)

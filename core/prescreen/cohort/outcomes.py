@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 import numpy as np
@@ -34,6 +34,25 @@ class Target:
     column: str | None = None
     score: NDArray[np.float64] | None = None
     item_scores: NDArray[np.float64] | None = None
+    later: NDArray[np.intp] | None = None
+    """Under `ahead`, the row of the visit that gives each row's outcome, or -1."""
+    last_score: NDArray[np.float64] | None = None
+    """Under `ahead`, each row's own score, or else its own outcome."""
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.items, *filter(None, [self.column])]
+
+    def at_outcome(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each row, the values at the visit that gives its outcome."""
+        if self.later is None:
+            return values
+        found = values[self.later]
+        found[self.later < 0] = np.nan
+        return found
+
+    def column_at_outcome(self, column: Column) -> Column:
+        return replace(column, values=self.at_outcome(column.values))
 
 
 def find_target(sheet: Sheet, outcome: Outcome, kept: NDArray[np.bool_]) -> Target:

@@ -47,6 +47,15 @@ def assign_roles(
     return {name: roles.get(name) or _by_content(sheet, name, rows) for name in sheet.names}
 
 
+def known_already(sheet: Sheet, target: Target, rows: NDArray[np.intp]) -> list[str]:
+    """This visit's score and items, which may predict a later visit's unless the spec objects."""
+    if target.later is None:
+        return []
+    offered = {*(sheet.lists["include"] or sheet.names), *sheet.lists["restore"]}
+    names = offered.intersection(target.columns) - set(sheet.lists["exclude"])
+    return [name for name in names if _by_content(sheet, name, rows) == PREDICTOR]
+
+
 def _by_content(sheet: Sheet, name: str, rows: NDArray[np.intp]) -> str:
     column = sheet[name]
     if column.type in ("text", "date"):

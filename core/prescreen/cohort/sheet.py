@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,14 @@ import pandas as pd
 
 from prescreen.cohort.column import Column, shown
 from prescreen.cohort.reading import Rules, read_column
+from prescreen.cohort.visits import Visits
 from prescreen.data import Data, Entry
 from prescreen.errors import DataError, Problems, listing
 from prescreen.questions import match
 from prescreen.spec.columns import Columns
 
 SINGLE_ROLES = ("id", "time", "weight", "stratum", "cluster")
-_LIST_ROLES = ("include", "exclude", "restore", "allow", "subgroups", "replicate_weights")
+_LISTS = ("include", "exclude", "restore", "allow", "subgroups", "replicate_weights", "carry")
 _RULES = {"types": "type"} | {key: key for key in ("missing", "recode", "order", "valid")}
 
 
@@ -33,9 +35,10 @@ class Sheet:
         self._places = {name: place for place, name in enumerate(self.names)}
         self._codebook = {shown(name): entry for name, entry in data.codebook.items()}
         self._read: dict[str, Column] = {}
+        self._filled: dict[str, Column] = {}
         self.domains: dict[str, list[str]] = {}
         self.roles: dict[str, str] = {}
-        self.lists: dict[str, list[str]] = {role: [] for role in _LIST_ROLES}
+        self.lists: dict[str, list[str]] = {role: [] for role in _LISTS}
         self.rules = dict.fromkeys(self.names, Rules())
         for name in self.names:
             if domain := self.entry(name).domain:
@@ -45,11 +48,33 @@ class Sheet:
         self._take(defaults, problems, strict=False)
         self.default_excluded, self.lists["exclude"] = self.lists["exclude"], []
         self._take(spec, problems, strict=strict)
+        if strict and spec.carry and not {"id", "time"} <= set(self.roles):
+            problems.add(
+                "Facts are carried to the same person's later visits.",
+                "Name both columns, as in `columns: {id: patient, time: date}`.",
+                key=("columns", "carry"),
+            )
 
     def __len__(self) -> int:
         return len(self.data.table)
 
     def __getitem__(self, name: str) -> Column:
+        if name not in self._filled:
+            self._filled[name] = self._carried(self._recorded(name))
+        return self._filled[name]
+
+    @cached_property
+    def visits(self) -> Visits | None:
+        if not {"id", "time"} <= set(self.roles):
+            return None
+        return Visits.of(self._recorded(self.roles["id"]), self._recorded(self.roles["time"]))
+
+    def _carried(self, column: Column) -> Column:
+        if column.name not in self.lists["carry"] or self.visits is None:
+            return column
+        return replace(column, values=self.visits.carried(column.values))
+
+    def _recorded(self, name: str) -> Column:
         if name not in self._read:
             rules = self.rules[name]
             if name == self.roles.get("id"):
@@ -60,14 +85,15 @@ class Sheet:
     def as_answers(self, name: str) -> Column:
         """The column with each distinct cell as an answer of its own, whatever its type."""
         rules = replace(self.rules[name], type="category", valid=None)
-        column, valid = read_column(name, self.cells(name), self.entry(name), rules), self[name]
-        if self.rules[name].valid is None:
-            return column
-        return replace(column, values=np.where(np.isnan(valid.values), np.nan, column.values))
+        column = read_column(name, self.cells(name), self.entry(name), rules)
+        if self.rules[name].valid is not None:
+            invalid = np.isnan(self._recorded(name).values)
+            column = replace(column, values=np.where(invalid, np.nan, column.values))
+        return self._carried(column)
 
     def as_numbers(self, name: str) -> Column:
         rules = replace(self.rules[name], type="number")
-        return read_column(name, self.cells(name), self.entry(name), rules)
+        return self._carried(read_column(name, self.cells(name), self.entry(name), rules))
 
     def cells(self, name: str) -> pd.Series:
         return self.data.table.iloc[:, self._places[name]]

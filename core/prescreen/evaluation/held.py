@@ -51,7 +51,7 @@ def gather(tasks: Sequence[Task], results: Mapping[str, Mapping[str, Any]]) -> d
                     parts.setdefault(line, []).extend(given[split, condition])
                 else:
                     failed.add(line)
-    return {line: _joined(held) for line, held in parts.items() if line not in failed}
+    return {line: joined(held) for line, held in parts.items() if line not in failed}
 
 
 def _held(task: Task, result: Mapping[str, Any], given: Mapping[str, Any]) -> Held:
@@ -64,7 +64,7 @@ def _held(task: Task, result: Mapping[str, Any], given: Mapping[str, Any]) -> He
     return Held(scored, given["places"], {(repeat, fold): result["seconds"]})
 
 
-def _joined(parts: Sequence[Held]) -> Held:
+def joined(parts: Sequence[Held]) -> Held:
     columns = zip(*(vars(part.scored).values() for part in parts), strict=True)
     return Held(
         Scored(*map(np.concatenate, columns)),

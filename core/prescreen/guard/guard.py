@@ -44,9 +44,9 @@ def _giveaways(data: StudyData) -> Iterator[tuple[str, Problem]]:
     source, sheet = data.source, data.source.sheet
     for outcome, cohort in data.cohorts.items():
         target = source.targets[outcome]
-        predictors, items = (
-            [sheet[n] for n in names] for names in (cohort.predictors, target.items)
-        )
+        # Under `ahead` this visit's score and items are fair, and the later visit's are not.
+        predictors = [sheet[name] for name in cohort.predictors if name not in target.columns]
+        items = [target.column_at_outcome(sheet[name]) for name in target.items]
         for name, reason in dict(giveaways(predictors, target, items, cohort.sample.rows)).items():
             cause = f"The predictor {name!r} gives {outcome} away: it {reason}."
             remedy = f"Add `columns: {{exclude: [{_quoted(name)}]}}`, or `allow` if it is fair."

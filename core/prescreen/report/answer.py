@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from prescreen.evaluation.held import Line
 from prescreen.report.audit import reliance_warning
 from prescreen.report.view import ENOUGH, SPLITS, OutcomeView
+from prescreen.report.visits import rival_verdict
 from prescreen.report.words import joined, number, percent, with_interval
 from prescreen.splits import people_by_class
 
@@ -21,6 +22,7 @@ def answer(view: OutcomeView) -> list[str]:
         _verdict(view, best, split),
         *_savings(view, best, split),
         *_rivals(view, best, split),
+        *rival_verdict(view, split),
         *reliance_warning(view),
         *_elsewhere(view, best),
         *_cautions(view),

@@ -14,6 +14,7 @@ from prescreen.cohort.roles import PREDICTOR
 from prescreen.evaluation.evaluate import PLAIN, SURVEY
 from prescreen.exhibits import Exhibit, Note, Table
 from prescreen.report.view import OutcomeView
+from prescreen.report.visits import people_exhibits
 from prescreen.report.words import interval_cells, joined
 
 _MOST_ANSWERS = 6
@@ -30,6 +31,7 @@ def cohort_section(view: OutcomeView) -> Iterator[Exhibit]:
         shown=24,
     )
     yield Table("Rows kept and dropped", pd.DataFrame(_flow(view), columns=["Step", "Rows"]))
+    yield from people_exhibits(view)
     if cohort.sample.design is not None:
         caption = "The weighted error is linearised, unless the file has replicate weights."
         yield Table("Prevalence", pd.DataFrame(_prevalence(view)), caption, digits=4)
@@ -46,7 +48,8 @@ def _flow(view: OutcomeView) -> Iterator[tuple[str, int]]:
         for name, rows in (("For development", final.train), ("Held out", held)):
             yield f"{name} ({cohort.sample.truth[rows].sum():,} cases)", len(rows)
         if unused := len(cohort.sample) - len(final.train) - len(held):
-            yield "Unused: no time, or a later row of a person seen in development", unused
+            ahead = " an outcome after the date," if cohort.sample.outcome_time else ""
+            yield f"Unused: no time,{ahead} or a later row of a person seen in development", unused
     if cohort.external is not None:
         yield from _steps(cohort.external, "External: in")
 
@@ -69,10 +72,11 @@ def _prevalence(view: OutcomeView) -> Iterator[dict[str, object]]:
 def _set_aside(view: OutcomeView) -> str:
     by_role: dict[str, list[str]] = {}
     for name, role in view.plan.data.roles.items():
-        by_role.setdefault(role, []).append(name)
+        of_another = role == PREDICTOR and name not in view.cohort.predictors
+        by_role.setdefault("part of an outcome" if of_another else role, []).append(name)
     count = len(by_role.pop(PREDICTOR))
     aside = "; ".join(f"{joined(names, 6)} ({role})" for role, names in by_role.items())
-    return f"Predictors: {count:,}. Set aside: {aside}."
+    return f"Predictors: {count:,}. Set aside: {aside or 'none'}."
 
 
 def _characteristics(view: OutcomeView) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from prescreen.metrics.scored import Scored
 from prescreen.runner.plan import Plan
 from prescreen.runner.task import CLEAN, HONEST, Task
 from prescreen.runner.work import Result
+from prescreen.spec.outcomes import RIVAL
 
 SPLITS = {"cv": "cross-validation", "holdout": "the holdout", "external": "the external data"}
 # With fewer cases or non-cases than this, an AUC's interval spans most of what is possible.
@@ -61,7 +62,8 @@ class OutcomeView:
 
     @cached_property
     def lines(self) -> list[Line]:
-        return [line for line in self.evaluation.held if line.outcome == self.name]
+        """The models' lines. The last score alone is no model, and has a section of its own."""
+        return [n for n in self.evaluation.held if n.outcome == self.name and n.model != RIVAL]
 
     @cached_property
     def splits(self) -> list[str]:

@@ -16,7 +16,8 @@ class Columns(Options):
     """Each column's role. Lists and keys take globs and `domain:NAME`."""
 
     id: str | None = Field(None, description="A person's rows never straddle a split.")
-    time: str | None = Field(None, description="The date or number that `after` compares.")
+    time: str | None = Field(None, description="A date, number or event that orders visits.")
+    carry: Names = Field([], description="Facts that also hold at a person's later visits.")
     include: Names = Field([], description="The only predictors; by default, every column.")
     exclude: Names = Field([], description="Never predictors.")
     restore: Names = Field([], description="Brings back what the dataset excludes.")

@@ -20,6 +20,7 @@ class Instrument(Options):
     reverse: list[int] = Field([], description="Reversed items, counted from 1.")
     cutoff: float | None = Field(None, description="The usual cutoff.")
     wording: dict[str, int] = Field({}, description="How answers begin, and what each scores.")
+    bands: dict[str, float] = Field({}, description="Each severity band's lowest score.")
 
     @model_validator(mode="after")
     def _rises(self) -> Self:
@@ -37,6 +38,8 @@ _TWO_WEEKS = {
 }
 _K6 = {"none": 0, "a little": 1, "little": 1, "some": 2, "most": 3, "all": 4}
 _CESD = {"rarely": 0, "some": 1, "occasionally": 2, "most": 3}
+_PHQ_BANDS = {"Minimal": 0, "Mild": 5, "Moderate": 10, "Moderately severe": 15, "Severe": 20}
+_GAD_BANDS = {"Minimal": 0, "Mild": 5, "Moderate": 10, "Severe": 15}
 
 
 def _known(name: str, length: int, cutoff: int, wording: Mapping[str, int]) -> dict[str, object]:
@@ -45,11 +48,11 @@ def _known(name: str, length: int, cutoff: int, wording: Mapping[str, int]) -> d
 
 
 INSTRUMENTS: Mapping[str, Mapping[str, object]] = {
-    "phq9": _known("PHQ-9", 9, 10, _TWO_WEEKS),
-    "phq8": _known("PHQ-8", 8, 10, _TWO_WEEKS),
+    "phq9": _known("PHQ-9", 9, 10, _TWO_WEEKS) | {"bands": _PHQ_BANDS},
+    "phq8": _known("PHQ-8", 8, 10, _TWO_WEEKS) | {"bands": _PHQ_BANDS},
     "phq4": _known("PHQ-4", 4, 6, _TWO_WEEKS),
     "phq2": _known("PHQ-2", 2, 3, _TWO_WEEKS),
-    "gad7": _known("GAD-7", 7, 10, _TWO_WEEKS),
+    "gad7": _known("GAD-7", 7, 10, _TWO_WEEKS) | {"bands": _GAD_BANDS},
     "gad2": _known("GAD-2", 2, 3, _TWO_WEEKS),
     "k6": _known("K6", 6, 13, _K6),
     "cesd": _known("CES-D", 20, 16, _CESD) | {"reverse": [4, 8, 12, 16]},

@@ -11,6 +11,9 @@ from prescreen.errors import suggest
 from prescreen.spec.fields import Answer, Answers, Names, OneOrMore
 from prescreen.spec.instruments import INSTRUMENTS, Instrument, instrument_key
 
+RIVAL = "last score alone"
+"""Its name in the results of an outcome that lies ahead."""
+
 
 class Outcome(Options):
     """Who is a case: by a column's answer, a column's cutoff, or an instrument's score."""
@@ -27,6 +30,18 @@ class Outcome(Options):
     scores: dict[Answer, float] | None = Field(None, description="Score of each code or label.")
     missing_items: Literal["drop", "prorate", "zero"] = "drop"
     min_answered: float = Field(0.75, gt=0, le=1, description="Share of items that prorate needs.")
+    ahead: int = Field(0, ge=0, description="With 1, the outcome is that of the next visit.")
+    bands: Annotated[dict[str, float], Field(min_length=2)] | None = Field(
+        None, description="Each severity band's lowest score, or an instrument's name."
+    )
+
+    @field_validator("bands", mode="before")
+    @classmethod
+    def _bands_by_name(cls, value: Any) -> Any:
+        if isinstance(value, str) and not _bands_of(value):
+            remedy = suggest(value, filter(_bands_of, INSTRUMENTS))
+            raise ValueError(f"No bands are known for {value!r}. {remedy}")
+        return _bands_of(value) if isinstance(value, str) else value
 
     @field_validator("instrument", mode="before")
     @classmethod
@@ -56,3 +71,15 @@ class Outcome(Options):
     def threshold(self) -> float | None:
         """The cutoff in force."""
         return self.instrument.cutoff if self.cutoff is None and self.instrument else self.cutoff
+
+    @property
+    def severity(self) -> dict[str, float]:
+        """The bands in force, lowest first. A column named like an instrument has its bands."""
+        usual = self.instrument.bands if self.instrument else _bands_of(self.column or "")
+        bands = sorted((self.bands or usual).items(), key=lambda band: band[1])
+        return dict(bands) if len(bands) > 1 else {}
+
+
+def _bands_of(instrument: str) -> dict[str, float]:
+    known = INSTRUMENTS.get(instrument_key(instrument))
+    return Instrument.model_validate(known).bands if known else {}

@@ -1,0 +1,103 @@
+"""What the report says of people with several rows, of severity, and of the last score alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from prescreen.cohort.cohort import Sample
+from prescreen.cohort.column import shown
+from prescreen.evaluation.evaluate import subgroups_of
+from prescreen.evaluation.held import Line
+from prescreen.exhibits import Exhibit, Table
+from prescreen.report.view import OutcomeView
+from prescreen.report.words import interval_cells, joined, metric_cells, with_interval
+from prescreen.spec.outcomes import RIVAL
+
+_MOST_GROUPS = 6
+
+
+def people_exhibits(view: OutcomeView) -> Iterator[Exhibit]:
+    sample = view.cohort.sample
+    if sample.counts["people"] < len(sample):
+        caption = "A person's rows resemble each other, so the people count for more than the rows."
+        yield Table("People", _people(sample), " ".join([caption, *_gaps(sample)]))
+    score = view.plan.data.source.targets[view.name].score
+    if score is not None and (bands := view.plan.data.outcomes[view.name].severity):
+        caption = "By the score that defines the outcome. A person counts in each band they reach."
+        yield Table("Severity", _severity(sample, score[sample.rows], bands), caption, digits=2)
+
+
+def _people(sample: Sample) -> pd.DataFrame:
+    each = pd.Series(sample.truth).groupby(sample.people).agg(["size", "mean"])
+    groups = {
+        "A case in every row": each["mean"] == 1,
+        "A case in some rows": each["mean"].between(0, 1, inclusive="neither"),
+        "A case in no row": each["mean"] == 0,
+        "Everyone": each["size"] > 0,
+    }
+    sizes = {name: each["size"][members] for name, members in groups.items() if members.any()}
+    rows = [(name, len(size), size.sum(), _typical(size)) for name, size in sizes.items()]
+    return pd.DataFrame(rows, columns=["Who", "People", "Rows", "Rows each: median (range)"])
+
+
+def _typical(values: pd.Series) -> str:
+    return f"{values.median():,.4g} ({values.min():,.4g} to {values.max():,.4g})"
+
+
+def _gaps(sample: Sample) -> Iterator[str]:
+    if sample.time and sample.outcome_time and sample.time.type == "date":
+        days = pd.Series(sample.outcome_time.values - sample.time.values).round()
+        yield f"Days from a row to its outcome, as median (range): {_typical(days)}."
+
+
+def _severity(sample: Sample, score: np.ndarray, bands: dict[str, float]) -> pd.DataFrame:
+    lows = list(bands.values())
+    places = np.digitize(score + 1e-9, lows[1:])
+    spans = [f"{shown(low)} or more" for low in lows]
+    spans[:-1] = (f"{shown(a)} to under {shown(b)}" for a, b in pairwise(lows))
+    spans[0] = f"under {shown(lows[1])}"
+    table = pd.DataFrame({"Severity": list(bands), "Score": spans})
+    if len(groups := dict(subgroups_of(sample))) <= _MOST_GROUPS:
+        for name, members in groups.items():
+            table[name] = np.bincount(places[members], minlength=len(bands))
+    table["Rows"] = np.bincount(places, minlength=len(bands))
+    table["Share of rows"] = table["Rows"] / len(sample)
+    table["People"] = [len(np.unique(sample.people[places == n])) for n in range(len(bands))]
+    return table
+
+
+def _has_rival(view: OutcomeView, split: str) -> bool:
+    return Line(view.name, RIVAL, split) in view.evaluation.held
+
+
+def rival_section(view: OutcomeView) -> Iterator[Exhibit]:
+    for split in view.splits:
+        if _has_rival(view, split):
+            yield Table(
+                view.titled("Models against the last score", split),
+                pd.DataFrame(
+                    _against(view, model, split) for model in [RIVAL, *view.ranked(split)]
+                ),
+                "The rival ranks people by this visit's score, and is scored on the same splits. "
+                "A model is worth its questions only if its paired gain in AUC is above nought.",
+                shown=100,
+            )
+
+
+def _against(view: OutcomeView, model: str, split: str) -> dict[str, object]:
+    own, rival = view.estimates(model, split), view.estimates(RIVAL, split)
+    gain = {} if model == RIVAL else interval_cells("Gain", own["auc"].minus(rival["auc"]))
+    return {"Model": model, **metric_cells(own, "auc", "interviews_saved"), **gain}
+
+
+def rival_verdict(view: OutcomeView, split: str) -> Iterator[str]:
+    if not _has_rival(view, split):
+        return
+    rival = view.estimates(RIVAL, split)["auc"]
+    better = [m for m in view.ranked(split) if view.estimates(m, split)["auc"].minus(rival).low > 0]
+    verdict = f"It is beaten by {joined(better, 5)}" if better else "No model is shown to beat it"
+    yield f"The last score alone has an AUC of {with_interval(rival.interval)}. {verdict}."
