@@ -118,6 +118,8 @@ class Model(Component):
     """False if `predict_proba` ranks well but is no probability, so that it gets calibrated."""
     holds_rows: ClassVar[bool] = False
     """Whether a saved model holds training rows, which its card must then say."""
+    most_rows: ClassVar[int | None] = None
+    """Past this many rows its cost grows faster than the data, which `check` then says."""
 
     @property
     def validates(self) -> bool:

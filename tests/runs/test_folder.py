@@ -132,3 +132,9 @@ def test_check_shows_the_plan_and_fits_nothing(home):
     assert "noise not in the external data number 0%" in output
     assert "Strongest of 2 predictors" in output
     assert f"{4 + 4 * (1 + 2 * 2)} fits in 8 tasks" in output
+
+
+def test_check_names_the_models_that_cannot_keep_up(tmp_path):
+    (tmp_path / "s.yaml").write_text("data: {use: demo, with: {people: 11000}}\nmodels: [svm, lda]")
+    output = cli("check", tmp_path / "s.yaml").output
+    assert ("svm will be slow" in output, "lda will be slow" in output) == (True, False)

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,9 @@ def expected(tmp_path_factory):
 
 def command(*args, env):
     line = [sys.executable, "-m", "prescreen", *map(str, args)]
-    return subprocess.run(line, env=env, capture_output=True, text=True, timeout=200)
+    # A background job inherits an ignored Ctrl-C.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.run(line, env=env, capture_output=True, text=True, preexec_fn=heed)
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])

@@ -60,10 +60,12 @@ def _show_outcome(plan: Plan, outcome: str) -> None:
 
 def _show_plan(plan: Plan) -> None:
     from prescreen.report.methods import validation_words
-    from prescreen.runner.cost import count_fits
+    from prescreen.runner.cost import count_fits, slow_models
 
     fits = {model.name: 0 for model in plan.study.models}
     for task in plan.tasks:
         fits[task.model.name] += count_fits(task, plan.registry)
     show_table(f"Plan: {validation_words(plan.study.validation)}", ["Model", "Fits"], fits.items())
+    for warning in slow_models(plan):
+        say(f"Note: {warning}")
     say(f"\n{sum(fits.values()):,} fits in {len(plan.tasks):,} tasks. Nothing was fitted.", "bold")

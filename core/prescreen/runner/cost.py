@@ -2,21 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from prescreen.pipeline.tune import count_trials
 from prescreen.registry import Registry
+from prescreen.runner.plan import Plan
 from prescreen.runner.task import Task
+from prescreen.spec.refs import components_in
+from prescreen.spec.stages import ModelSpec
 
 
 def count_fits(task: Task, registry: Registry) -> int:
+    return fits_of(task.model, task.protocol, registry)
+
+
+def fits_of(spec: ModelSpec, protocol: str, registry: Registry) -> int:
     """Fits made inside a selector, an explainer or an ensemble are not counted."""
-    spec = task.model
     if spec.tune is not None:
-        return 1 + count_trials(spec.tune) * (
-            1 if task.protocol == "tune_on_test" else spec.inner_folds
-        )
+        return 1 + count_trials(spec.tune) * (1 if protocol == "tune_on_test" else spec.inner_folds)
     no_risks = (
         spec.balance or spec.options.get("class_weight") or not spec.build(registry).gives_risks
     )
     calibrated = spec.calibrate == "sigmoid" or (spec.calibrate == "auto" and no_risks)
     learned_cut = spec.threshold != "prevalence" and not isinstance(spec.threshold, float)
     return 1 + (spec.inner_folds if calibrated or learned_cut else 0)
+
+
+def slow_models(plan: Plan) -> Iterator[str]:
+    """A warning for each model that by its nature cannot keep up with this many rows."""
+    rows = max(len(task.split.train) for task in plan.tasks)
+    for model in plan.study.models:
+        for component in components_in(model, plan.registry):
+            if rows > (getattr(component, "most_rows", None) or rows):
+                yield (
+                    f"{model.name} will be slow on {rows:,} rows: the time of {component.name} grows "
+                    "with their square. Drop it, or add `balance: undersample`."
+                )

@@ -22,10 +22,12 @@ def on_this_machine(plan: Plan, tasks: Sequence[Task], work: Path, jobs: int) ->
         return joblib.delayed(do_task)(task, cohort, plan.registry, work, threads, reporter)
 
     waiting = {task.key: task for task in tasks if not task.all_cores}
-    # One death may be chance, so the pool gets a second try.
-    for _ in range(2):
+    # One death may be chance, so there is a second try, and never in this process.
+    for least in (1, 2):
         if workers := min(jobs, len(waiting)):
-            pool = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
+            pool = joblib.Parallel(
+                max(least, workers), return_as="generator_unordered", batch_size=1
+            )
             with suppress(BrokenExecutor):
                 for key, stored in pool([call(task, jobs // workers) for task in waiting.values()]):
                     del waiting[key]

@@ -14,6 +14,7 @@ class KNN(prescreen.Model):
     """Nearest neighbours. A saved model holds its training rows."""
 
     name = "knn"
+    most_rows = 50_000
     holds_rows = True
     trusted_types = ("prescreen_classic.neighbours.Neighbours",)
     space = {"n_neighbors": log_range(5, 100), "weights": ["uniform", "distance"]}
@@ -33,6 +34,7 @@ class SVM(prescreen.Model):
     """A support vector machine. A saved model holds some of its training rows."""
 
     name = "svm"
+    most_rows = 10_000
     holds_rows = True
     gives_risks = False
     space = {"C": log_range(0.01, 30.0), "gamma": log_range(1e-4, 0.3)}

@@ -1,0 +1,69 @@
+"""Prints reference.md from the classes. `make docs` writes it."""
+
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from prescreen.components import BASES
+from prescreen.registry import Registry
+from prescreen.spec import columns, instruments, outcomes, stages, study
+from prescreen.spec.describe import HEADERS, help_of, options_of
+from prescreen.spec.metrics import LABELS
+
+PARTS: dict[str, type[BaseModel]] = {
+    "The top level": study.Study,
+    "`where`": columns.Condition,
+    "`columns`": columns.Columns,
+    "`outcomes`": outcomes.Outcome,
+    "`instrument`": instruments.Instrument,
+    "`validation`": study.Validation,
+    "`screening`": study.Screening,
+    "`models`": stages.ModelSpec,
+    "`harden`": stages.Harden,
+    "`prepare`": stages.Prepare,
+    "`balance`": stages.Balance,
+    "`balance.with`": stages.BalanceOptions,
+    "`tune`": stages.Tune,
+    "A range in `tune.space`": stages.Range,
+    "`noise`": study.NoiseSpec,
+    "`explain`": study.ExplainSpec,
+    "`shortcuts`": study.Shortcut,
+}
+
+
+def row(*cells: object) -> str:
+    return "| " + " | ".join(str(cell).replace("|", r"\|") for cell in cells) + " |"
+
+
+def described(title: str, cls: type[BaseModel]) -> Iterator[str]:
+    yield from (f"### {title}", "", *filter(None, [help_of(cls)]), "")
+    if options := options_of(cls):
+        yield from (row(*HEADERS), row(*["---"] * 4))
+        for name, kind, default, meaning in options:
+            yield row(f"`{name}`", f"`{kind}`", f"`{default}`", meaning)
+        yield ""
+    if space := getattr(cls, "space", None):
+        yield from (f"Tuned by default: {', '.join(f'`{name}`' for name in space)}.", "")
+
+
+def reference() -> Iterator[str]:
+    yield from ("# Reference", "", "Generated from the classes by `make docs`.")
+    yield from ("[Writing a study](spec.md) shows how the parts fit.", "", "## The spec", "")
+    for title, cls in PARTS.items():
+        yield from described(title, cls)
+    yield from ("### Instruments", "", row("Name", "Items", "Scores", "Cutoff", "Reversed"))
+    yield row(*["---"] * 5)
+    for name, written in instruments.INSTRUMENTS.items():
+        known = instruments.Instrument(**written)
+        scores, reverse = "{} to {}".format(*known.range), ", ".join(map(str, known.reverse))
+        yield row(f"`{name}`", known.length, scores, f"{known.cutoff:g}", reverse)
+    yield from ("", "### Metrics", "", ", ".join(f"`{name}`" for name in LABELS) + ".", "")
+    own = [entry.cls for entry in Registry().entries if entry.package == "prescreen"]
+    for kind in BASES:
+        yield from (f"## {kind.capitalize()} components", "")
+        for cls in sorted((cls for cls in own if cls.kind == kind), key=lambda cls: cls.name):
+            yield from described(f"`{cls.name}`", cls)
+
+
+if __name__ == "__main__":
+    print("\n".join(reference()).rstrip())
