@@ -66,6 +66,7 @@ def _show_plan(plan: Plan) -> None:
     for task in plan.tasks:
         fits[task.model.name] += count_fits(task, plan.registry)
     show_table(f"Plan: {validation_words(plan.study.validation)}", ["Model", "Fits"], fits.items())
-    for warning in slow_models(plan):
+    rows = max(len(task.split.train) for task in plan.tasks)
+    for warning in slow_models(plan.study, rows, plan.registry):
         say(f"Note: {warning}")
     say(f"\n{sum(fits.values()):,} fits in {len(plan.tasks):,} tasks. Nothing was fitted.", "bold")

@@ -45,7 +45,7 @@ def on_cluster(plan: Plan, tasks: Sequence[Task], address: str) -> Iterator[Done
         }
         given = plan.registry, needs, expected
         running = {client.submit(_do, t, cohorts[t.outcome], *given, pure=False): t for t in tasks}
-        for future in as_completed(list(running)):
+        for future in as_completed(list(running), loop=client.loop):
             task = running.pop(future)
             try:
                 yield future.result()

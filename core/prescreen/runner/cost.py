@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from prescreen.pipeline.tune import count_trials
 from prescreen.registry import Registry
-from prescreen.runner.plan import Plan
 from prescreen.runner.task import Task
 from prescreen.spec.refs import components_in
 from prescreen.spec.stages import ModelSpec
+from prescreen.spec.study import Study
 
 
 def count_fits(task: Task, registry: Registry) -> int:
@@ -28,13 +28,12 @@ def fits_of(spec: ModelSpec, protocol: str, registry: Registry) -> int:
     return 1 + (spec.inner_folds if calibrated or learned_cut else 0)
 
 
-def slow_models(plan: Plan) -> Iterator[str]:
+def slow_models(study: Study, rows: int, registry: Registry) -> Iterator[str]:
     """A warning for each model that by its nature cannot keep up with this many rows."""
-    rows = max(len(task.split.train) for task in plan.tasks)
-    for model in plan.study.models:
-        for component in components_in(model, plan.registry):
+    for model in study.models:
+        for component in components_in(model, registry):
             if rows > (getattr(component, "most_rows", None) or rows):
                 yield (
-                    f"{model.name} will be slow on {rows:,} rows: the time of {component.name} grows "
-                    "with their square. Drop it, or add `balance: undersample`."
+                    f"{model.name} will be slow on {rows:,} rows: the time of {component.name} "
+                    "grows with their square. Drop it, or add `balance: undersample`."
                 )

@@ -5,14 +5,17 @@ from __future__ import annotations
 import io
 import json
 import pkgutil
+import sys
 import warnings
 import zipfile
 import zlib
 from collections.abc import Mapping
-from importlib import metadata
+from functools import cache
+from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
+from prescreen.archives import check_zip
 from prescreen.errors import DataError, PluginError, listing
 from prescreen.pipeline.fitted import Fitted
 from prescreen.registry import Registry
@@ -23,10 +26,21 @@ _COPY_AGAIN = "Copy it again from a run's models/ folder."
 _DAMAGE = (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error)
 
 
-def serialise(fitted: Fitted) -> bytes:
-    import skops.io
+@cache
+def _skops() -> Any:
+    """Importing skops walks all of scikit-learn, whose adapters would load torch and Dask."""
+    adapters = {f"sklearn.externals.array_api_compat.{name}" for name in ("torch", "dask", "cupy")}
+    hidden = adapters - set(sys.modules)
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        return import_module("skops.io")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
-    return bytes(skops.io.dumps(fitted, compression=zipfile.ZIP_DEFLATED, compresslevel=1))
+
+def serialise(fitted: Fitted) -> bytes:
+    return bytes(_skops().dumps(fitted, compression=zipfile.ZIP_DEFLATED, compresslevel=1))
 
 
 def with_header(archive: bytes, header: dict[str, Any]) -> bytes:
@@ -38,6 +52,8 @@ def with_header(archive: bytes, header: dict[str, Any]) -> bytes:
 
 def read_header(path: Path) -> dict[str, Any]:
     try:
+        with path.open("rb") as file:
+            check_zip(file, place=path)
         with zipfile.ZipFile(path) as members:
             header: dict[str, Any] = json.loads(members.read(HEADER))
         version = header["format_version"]
@@ -52,12 +68,10 @@ def read_header(path: Path) -> dict[str, Any]:
 
 def deserialise(path: Path, registry: Registry, versions: Mapping[str, str]) -> Fitted:
     """Runs no code from the file, and builds only the types that are trusted."""
-    import skops.io
-
     declared = {name for e in registry.entries for name in getattr(e.cls, "trusted_types", ())}
     declared.add(f"{Fitted.__module__}.{Fitted.__name__}")
     try:
-        needed = skops.io.get_untrusted_types(file=path)
+        needed = _skops().get_untrusted_types(file=path)
         if foreign := [name for name in needed if name not in declared and not _is_sklearn(name)]:
             raise PluginError(
                 f"The model holds types that no installed plugin declares: {listing(foreign)}.",
@@ -66,7 +80,7 @@ def deserialise(path: Path, registry: Registry, versions: Mapping[str, str]) -> 
             )
         with warnings.catch_warnings(action="ignore"):
             # scikit-learn warns of any other version; the probe rows tell whether it matters.
-            fitted: Fitted = skops.io.load(path, trusted=needed)
+            fitted: Fitted = _skops().load(path, trusted=needed)
     except (*_DAMAGE, ImportError, AttributeError, TypeError) as error:
         raise _damaged(path, error, versions_to_install(versions)) from None
     return fitted
