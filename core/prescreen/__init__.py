@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from prescreen import archives, limits
 from prescreen.components import (
     Attributions,
     Dataset,
@@ -76,7 +77,9 @@ __all__ = [
     "Subjects",
     "SubsetSelector",
     "Table",
+    "archives",
     "hookimpl",
+    "limits",
     "load_model",
     "load_run",
     "rank",

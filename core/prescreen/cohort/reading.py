@@ -51,7 +51,7 @@ def read_column(name: str, cells: pd.Series, entry: Entry, rules: Rules) -> Colu
     if plain and cells.dtype.kind in "iuf":
         column = _plain_numbers(name, label, cells, [*entry.missing, *rules.missing])
         return _within(column, rules.valid)
-    places, distinct = _distinct(cells)
+    places, distinct = distinct_cells(cells)
     counts = np.bincount(places[places >= 0], minlength=len(distinct))
     if len(distinct) > MOST_ANSWERS and (plain or rules.type == "text"):
         quick = _in_bulk(name, label, distinct, counts, entry, rules)
@@ -68,7 +68,7 @@ def read_column(name: str, cells: pd.Series, entry: Entry, rules: Rules) -> Colu
     return _within(replace(column, values=np.append(column.values, np.nan)[places]), rules.valid)
 
 
-def _distinct(cells: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:
+def distinct_cells(cells: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:
     try:
         places, distinct = pd.factorize(cells)
     except TypeError:

@@ -8,8 +8,10 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from prescreen import limits
 from prescreen.cohort.column import Column
 from prescreen.cohort.outcomes import Target
+from prescreen.cohort.reading import distinct_cells
 from prescreen.cohort.sheet import Sheet
 from prescreen.questions import Question
 
@@ -57,6 +59,7 @@ def known_already(sheet: Sheet, target: Target, rows: NDArray[np.intp]) -> list[
 
 
 def _by_content(sheet: Sheet, name: str, rows: NDArray[np.intp]) -> str:
+    _check_answers(sheet, name)
     column = sheet[name]
     if column.type in ("text", "date"):
         return FREE_TEXT if column.type == "text" else "date"
@@ -69,6 +72,16 @@ def _by_content(sheet: Sheet, name: str, rows: NDArray[np.intp]) -> str:
         return "constant"
     declared = sheet.rules[name].type is not None
     return ROW_NUMBER if not declared and _numbers_rows(column) else PREDICTOR
+
+
+def _check_answers(sheet: Sheet, name: str) -> None:
+    rules, place = sheet.rules[name], f"{sheet.data.source or 'the data'}, column {name!r}"
+    if rules.type in ("category", "ordinal") and not rules.recode:
+        # Answers are read one by one. Ten spellings of each are allowed for.
+        spellings = len(distinct_cells(sheet.cells(name))[1])
+        limits.ANSWERS.check(spellings // 10, place=place)
+    if sheet[name].type != "text":
+        limits.ANSWERS.check(len(sheet[name].levels), place=place)
 
 
 def _numbers_rows(column: Column) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from prescreen import limits
 from prescreen.cohort.column import Column, shown
 from prescreen.cohort.reading import Rules, read_column
 from prescreen.cohort.visits import Visits
@@ -150,6 +151,7 @@ class Sheet:
 
 
 def _headers(data: Data) -> list[str]:
+    limits.check_table(len(data.table), len(data.table.columns), place=data.source)
     names = [shown(name) or f"column {place + 1}" for place, name in enumerate(data.table.columns)]
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise DataError(

@@ -19,6 +19,7 @@ from prescreen.hashing import key_of, seed_of
 from prescreen.registry import Registry, source_hash
 from prescreen.runner.noise import under_noise
 from prescreen.runner.preflight import preflight, resolved
+from prescreen.runner.size import check_size
 from prescreen.runner.task import HONEST, Task
 from prescreen.spec.refs import components_in
 from prescreen.spec.study import Study
@@ -44,6 +45,7 @@ class Plan:
 def make_plan(study: Study, registry: Registry, data: Data | None = None) -> Plan:
     loaded = build_cohorts(study, registry, data)
     study = study.model_copy(update={"outcomes": dict(loaded.outcomes)})
+    check_size(study, loaded.cohorts, registry)
     findings = guard(loaded)
     problems, splits = Problems(), {}
     for name, cohort in loaded.cohorts.items():

@@ -6,15 +6,16 @@ import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
+from prescreen import limits
 from prescreen.errors import InputError, Key, Problem, SpecError
-
-MOST_VALUES = 200_000
+from prescreen.spec.size import MeasuringComposer
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,9 @@ def entry_name(entry: Any) -> str:
 
 def read_document(path: Path) -> Document:
     try:
-        # Given bytes, the YAML reader decodes them itself.
-        return parse(path.read_bytes(), str(path), path.parent)
+        with path.open("rb") as file:
+            # Given bytes, the YAML reader decodes them itself.
+            return parse(file.read(limits.SPEC_BYTES.most + 1), str(path), path.parent)
     except OSError as error:
         raise SpecError(
             f"The spec cannot be read ({error.strerror}).", "Check the path.", place=path
@@ -73,8 +75,11 @@ def read_document(path: Path) -> Document:
 
 def parse(text: str | bytes, name: str, folder: Path = Path()) -> Document:
     lines: dict[Key, int] = {}
+    limits.SPEC_BYTES.check(len(text), place=name)
+    yaml = YAML()
+    yaml.Composer = partial(MeasuringComposer, name)
     try:
-        return Document(_plain(YAML().load(text), (), lines, name), name, folder, lines)
+        return Document(_plain(yaml.load(text), (), lines), name, folder, lines)
     except (YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
@@ -85,17 +90,13 @@ def parse(text: str | bytes, name: str, folder: Path = Path()) -> Document:
         ) from None
 
 
-def _plain(node: Any, key: Key, lines: dict[Key, int], name: str) -> Any:
+def _plain(node: Any, key: Key, lines: dict[Key, int]) -> Any:
     if isinstance(node, CommentedMap | CommentedSeq):
-        if len(lines) > MOST_VALUES:
-            raise SpecError(
-                f"The spec holds over {MOST_VALUES:,} values.", "Use fewer aliases.", place=name
-            )
         steps = list(node) if isinstance(node, CommentedMap) else range(len(node))
         for step in steps:
             # A key merged in from an anchor has no line of its own.
             lines[(*key, step)] = (node.lc.data or {}).get(step, [node.lc.line])[0] + 1
-        values = [_plain(node[step], (*key, step), lines, name) for step in steps]
+        values = [_plain(node[step], (*key, step), lines) for step in steps]
         return dict(zip(steps, values, strict=True)) if isinstance(node, CommentedMap) else values
     return next((kind(node) for kind in (bool, int, float, str) if isinstance(node, kind)), node)
 

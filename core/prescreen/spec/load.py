@@ -9,11 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from prescreen import limits
 from prescreen.errors import Problem, Problems, SpecError, suggest
 from prescreen.registry import Registry
 from prescreen.spec.document import Document, entry_name
-from prescreen.spec.overrides import Variant, assign, merged, variants
+from prescreen.spec.overrides import Variant, assign, count_variants, merged, variants
 from prescreen.spec.refs import dataset_mapping, validate
+from prescreen.spec.size import Tally
 from prescreen.spec.study import DEFAULT_MODELS, Study
 
 
@@ -28,6 +30,7 @@ def load_study(
         raise SpecError(
             "A spec is a YAML mapping.", "Start with a line such as `data: survey.csv`."
         )
+    Tally().walk({**document.value, **(overrides or {})})
     # A key with nothing under it, such as one whose lines are commented out, is as good as absent.
     raw = {key: value for key, value in copy.deepcopy(document.value).items() if value is not None}
     raw.setdefault("models", list(DEFAULT_MODELS))
@@ -61,9 +64,15 @@ def _expand_models(raw: dict[str, Any], problems: Problems) -> list[Variant]:
     entries = raw["models"] if isinstance(raw["models"], list) else [raw["models"]]
     defaults = raw.pop("defaults") if isinstance(raw.get("defaults"), dict) else {}
     models: list[Variant] = []
+    tally = Tally()
     for index, entry in enumerate(entries):
+        limits.MODELS.check(len(models) + count_variants(entry), key=("models", index))
         with problems.at("models", index, "vary"):
-            models += variants(entry, index, defaults)
+            for model in variants(entry, index, defaults):
+                tally.walk(model.spec)
+                models.append(model)
+        if tally.is_full:
+            problems.raise_as(SpecError)
     raw["models"] = [model.spec for model in models]
     return models
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 import copy
 import itertools
 import json
+import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from prescreen import limits
 from prescreen.errors import Key, SpecError, suggest
 from prescreen.spec.document import entry_name
 from prescreen.spec.refs import dataset_mapping
@@ -26,6 +29,7 @@ def merged(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
 def assign(spec: dict[str, Any], path: str, value: Any) -> None:
     """Set a dotted path. A list's entries go by their place, from 0, or by their name."""
     *steps, last = path.split(".")
+    limits.SPEC_DEPTH.check(len(steps))
     node: Any = spec
     for step in steps:
         slot = _slot(node, step, path)
@@ -87,17 +91,23 @@ def variants(entry: Any, index: int, defaults: Mapping[str, Any]) -> Iterator[Va
     settings = _settings(entry.get("vary"))
     if not settings:
         yield Variant(base, index, inherited)
+    paths = {path for setting in settings for path in setting}
+    short = _short(paths)
     for setting in settings:
         spec = copy.deepcopy({**base, "vary": None})
         for path, value in setting.items():
             assign(spec, path, value)
-        paths = {path for other in settings for path in other}
-        label = ",".join(f"{_short(path, paths)}={_shown(v)}" for path, v in setting.items())
+        label = ",".join(f"{short[path]}={_shown(v)}" for path, v in setting.items())
         spec["name"] = f"{entry_name(entry)}[{label}]"
         yield Variant(spec, index, inherited, tuple(setting))
 
 
-def _settings(vary: Any) -> list[dict[str, Any]]:
+def count_variants(entry: Any) -> int:
+    groups = _groups(entry.get("vary")) if isinstance(entry, dict) else []
+    return sum(math.prod(map(len, group.values())) for group in groups) or 1
+
+
+def _groups(vary: Any) -> list[dict[str, list[Any]]]:
     """Nothing for a malformed `vary`, which validation then explains."""
     groups = vary if isinstance(vary, list) else [vary]
     for group in groups:
@@ -105,18 +115,22 @@ def _settings(vary: Any) -> list[dict[str, Any]]:
             return []
         if not all(isinstance(k, str) and isinstance(v, list) and v for k, v in group.items()):
             return []
+    return groups
+
+
+def _settings(vary: Any) -> list[dict[str, Any]]:
     return [
         dict(zip(group, values, strict=True))
-        for group in groups
+        for group in _groups(vary)
         for values in itertools.product(*group.values())
     ]
 
 
-def _short(path: str, paths: set[str]) -> str:
-    def last(dotted: str) -> str:
-        return dotted.removesuffix(".use").rpartition(".")[2]
-
-    return last(path) if sum(last(other) == last(path) for other in paths) == 1 else path
+def _short(paths: set[str]) -> dict[str, str]:
+    """Each path's last step, unless another path shares it."""
+    lasts = {path: path.removesuffix(".use").rpartition(".")[2] for path in paths}
+    counts = Counter(lasts.values())
+    return {path: last if counts[last] == 1 else path for path, last in lasts.items()}
 
 
 def _shown(value: Any) -> str:

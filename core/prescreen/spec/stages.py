@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
+from prescreen import limits
 from prescreen.components import Options
 from prescreen.errors import InputError, Problems, SpecError
 from prescreen.spec.fields import CanBeOff, Names, Rate
@@ -29,7 +30,9 @@ class Prepare(Options):
         "own_answer", description="`own_answer` keeps missing as an answer of its own."
     )
     encode: Literal["one_hot", "ordinal"] = "one_hot"
-    bins: Annotated[int, Field(ge=2)] | None = Field(None, description="Cut numbers at quantiles.")
+    bins: Annotated[int, Field(ge=2, le=limits.ANSWERS.most)] | None = Field(
+        None, description="Cut numbers at quantiles."
+    )
     scale: Literal["standard", "minmax", "none"] = "standard"
 
 

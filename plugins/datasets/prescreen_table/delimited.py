@@ -4,12 +4,12 @@ import csv
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import chardet
 
-from prescreen import Data, DataError
+from prescreen import Data, DataError, limits
 from prescreen_table.body import Body, Record
 from prescreen_table.cells import noted
 from prescreen_table.dataset import Table
@@ -22,6 +22,8 @@ _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 
 
 def read(file: File, options: Table) -> Data:
+    breaks = max(file.content.count(b"\n"), file.content.count(b"\r"))
+    limits.ROWS.check(breaks - 1)
     text, encoding = _decoded(file.content, options.encoding)
     separator = options.separator or _separator(text)
     head = _head(text, separator, HEAD + (options.header_row or 0))
@@ -33,6 +35,7 @@ def read(file: File, options: Table) -> Data:
             "If this is a table, name what divides it with the option `separator`.",
             place=f"line {header.line}",
         )
+    limits.check_table(breaks - 1, len(header.cells))
     columns, lines = Body(text, separator, header, head[at + 1 :]).parse()
     data = table_of(header.cells[: len(columns)], columns, lines, options)
     data = read_numbers(data, options.decimal, semicolons=separator == ";")
@@ -65,8 +68,7 @@ def _decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
 
 
 def _head(text: str, separator: str, rows: int = HEAD) -> list[Record]:
-    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(_lines(text, separator), delimiter=separator, skipinitialspace=True)
     records: list[Record] = []
     try:
         for cells in islice(reader, rows):
@@ -76,6 +78,13 @@ def _head(text: str, separator: str, rows: int = HEAD) -> list[Record]:
     except csv.Error:
         pass  # An endless cell. The full parse names its line.
     return records
+
+
+def _lines(text: str, separator: str) -> Iterator[str]:
+    for line in re.finditer(r".*\n|.+", text):
+        # Quoted cells may hold separators, so only a line far too wide is refused unparsed.
+        limits.COLUMNS.check(text.count(separator, *line.span()) // 10)
+        yield line[0]
 
 
 def _separator(text: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-from prescreen import Data, DataError
+from prescreen import Data, DataError, archives
 from prescreen_table.cells import as_text
 from prescreen_table.dataset import Table
 from prescreen_table.files import File, damaged
@@ -15,6 +15,7 @@ from prescreen_table.numbers import read_numbers
 
 
 def read(file: File, options: Table) -> Data:
+    archives.check_workbook(file.content)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))
         sheet = book.get_sheet_by_name(_sheet(book, options.sheet), load_merged_cells=False)

@@ -6,14 +6,14 @@ import io
 import lzma
 import re
 import zipfile
-import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 import pyarrow as pa
 
-from prescreen import DataError
+from prescreen import DataError, archives, limits
 
 _SAS = b"\0{12}\xc2\xea\x81\x60"
 
@@ -44,13 +44,12 @@ _FORMATS: Mapping[str, tuple[bytes, tuple[str, ...]]] = {
 _NOT_READ = ("HTML or XML", "JSON", "PDF", "R", "Git LFS pointer")
 _BY_SUFFIX = {suffix: name for name, (_, suffixes) in _FORMATS.items() for suffix in suffixes}
 
-_UNPACK: Mapping[str, Callable[[bytes], bytes]] = {
-    "gzip": gzip.decompress,
-    "bzip2": bz2.decompress,
-    "xz": lzma.decompress,
-    "Zstandard": lambda packed: pa.input_stream(pa.py_buffer(packed), compression="zstd").read(),
+_UNPACK: Mapping[str, archives.Opener] = {
+    "gzip": gzip.open,
+    "bzip2": bz2.open,
+    "xz": lzma.open,
+    "Zstandard": partial(pa.input_stream, compression="zstd"),
 }
-_UNPACK_ERRORS = (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,9 @@ def open_file(path: Path, member: str | None) -> File:
     if path.is_dir():
         raise DataError("This is a folder.", "Give the data file in it.")
     try:
+        if path.is_char_device():
+            raise DataError("This is a device, which may never end.", "Give a file.")
+        limits.FILE_BYTES.check(path.stat().st_size)
         content = path.read_bytes()
     except FileNotFoundError:
         raise DataError(
@@ -81,14 +83,19 @@ def damaged(format: str, detail: object) -> DataError:
 
 
 def _unpacked(content: bytes, name: PurePosixPath, member: str | None) -> File:
-    format = _format(content, name.suffix.lower())
-    try:
-        if format in _UNPACK:
-            return _unpacked(_UNPACK[format](content), PurePosixPath(name.stem), member)
-        if format == "zip":
-            return _unpacked(*_from_zip(content, member), None)
-    except _UNPACK_ERRORS as error:
-        raise damaged(format, error) from None
+    packed, layers = len(content), 0
+    while (format := _format(content, name.suffix.lower())) in (*_UNPACK, "zip"):
+        limits.LAYERS.check(layers := layers + 1)
+        try:
+            if format == "zip":
+                inner = _member(zipfile.ZipFile(io.BytesIO(content)).namelist(), member)
+                opener, member = partial(archives.open_member, name=inner), None
+                content, name = archives.unpack(content, opener, packed), PurePosixPath(inner)
+            else:
+                content = archives.unpack(content, _UNPACK[format], packed)
+                name = PurePosixPath(name.stem)
+        except (*archives.DAMAGE, lzma.LZMAError) as error:
+            raise damaged(format, error) from None
     return File(content, format)
 
 
@@ -109,17 +116,6 @@ def _format(content: bytes, suffix: str) -> str:
             f"Rename it to end in {_FORMATS[found][1][0]}, or download or export it again.",
         )
     return named
-
-
-def _from_zip(content: bytes, member: str | None) -> tuple[bytes, PurePosixPath]:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        name = _member(archive.namelist(), member)
-        try:
-            return archive.read(name), PurePosixPath(name)
-        except RuntimeError:
-            raise DataError(
-                "This zip has a password or an unusual compression.", "Unpack it first."
-            ) from None
 
 
 def _member(names: list[str], wanted: str | None) -> str:

@@ -4,13 +4,14 @@ import io
 import re
 from collections.abc import Mapping
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyreadstat
 
-from prescreen import Data, DataError, Entry
+from prescreen import Data, DataError, Entry, limits
 from prescreen_table.dataset import Table
 from prescreen_table.files import File, damaged
 from prescreen_table.numbers import read_numbers
@@ -26,7 +27,10 @@ _ERRORS = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, O
 
 def read(file: File, options: Table) -> Data:
     try:
-        table, meta = FORMATS[file.format](io.BytesIO(file.content), **_arguments(file, options))
+        parse = partial(FORMATS[file.format], **_arguments(file, options))
+        claimed = parse(io.BytesIO(file.content), metadataonly=True)[1]
+        limits.check_table(claimed.number_rows or 0, claimed.number_columns or 0)
+        table, meta = parse(io.BytesIO(file.content))
         labels = _answer_labels(meta, options)
     except _ERRORS as error:
         if isinstance(error, UnicodeError) or re.search("encoding|character set", str(error)):
