@@ -106,7 +106,8 @@ def _faithfulness(audits: Audits) -> Table:
         "How far a person's risk moves when up to three of their answers are replaced by other "
         "people's: those that the explainer puts first, or any."
     )
-    return Table("Faithfulness", pd.DataFrame(rows, columns=headers), caption, shown=8)
+    table = pd.DataFrame(rows, columns=headers).sort_values("Faithful", kind="stable")
+    return Table("Faithfulness", table, f"{caption} Failures come first.", shown=8)
 
 
 def _plausibility(view: OutcomeView, audits: Audits) -> Iterator[Exhibit]:
@@ -129,8 +130,8 @@ def _plausibility(view: OutcomeView, audits: Audits) -> Iterator[Exhibit]:
         table = pd.DataFrame(rows, columns=headers)
         table = table.sort_values("Serious", ascending=False, kind="stable")
         caption = (
-            "Where mean risk moves against `expect`, and how far. A move is serious from a tenth "
-            "of the standard deviation of the model's risks."
+            "Where mean risk moves against expectation, and how far. A move is serious from a "
+            "tenth of the standard deviation of the model's risks."
         )
         yield Table("Expectations violated", table, caption, shown=12)
 

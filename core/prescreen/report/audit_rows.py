@@ -94,8 +94,7 @@ def _model_doubts(audit: ModelAudit) -> Iterator[str]:
 def _explainer_doubts(audit: ModelAudit) -> Iterator[str]:
     if audit.between_explainers.is_poor:
         yield f"The explainers {joined(e.name for e in audit.explainers)} disagree."
-    for explainer in audit.explainers:
-        if explainer.seeds.is_poor:
-            yield f"The ranking by {explainer.name} changes with the seed."
-        if explainer.unfaithful:
-            yield f"The top questions by {explainer.name} move risk no more than random ones."
+    if shaky := joined(e.name for e in audit.explainers if e.seeds.is_poor):
+        yield f"The ranking by {shaky} changes with the seed."
+    if unfaithful := joined(e.name for e in audit.explainers if e.unfaithful):
+        yield f"The top questions by {unfaithful} move risk no more than random ones."
