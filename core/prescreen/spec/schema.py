@@ -12,7 +12,7 @@ from prescreen.spec.columns import Condition
 from prescreen.spec.instruments import Instrument
 from prescreen.spec.metric_ref import MetricRef
 from prescreen.spec.refs import Ref
-from prescreen.spec.stages import Balance, Tune
+from prescreen.spec.stages import Balance, Stages, Tune
 from prescreen.spec.study import Shortcut, Study
 
 
@@ -33,6 +33,10 @@ def study_schema(registry: Registry) -> dict[str, Any]:
 def _with_short_forms(
     cls: type[BaseModel], whole: JsonSchemaValue, registry: Registry
 ) -> JsonSchemaValue:
+    if issubclass(cls, Stages):
+        # `null` drops any stage.
+        for stage in ("prepare", "calibrate", "threshold"):
+            whole["properties"][stage] = {"anyOf": [whole["properties"][stage], {"type": "null"}]}
     if issubclass(cls, Ref):
         return _component_schema(cls, whole, registry)
     if cls in (Balance, Shortcut, Tune):
