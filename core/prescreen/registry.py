@@ -75,7 +75,7 @@ class Registry:
         return found[0]
 
     def fingerprint(self, components: Iterable[Component]) -> str:
-        return " ".join(self.find(c.kind, c.name).fingerprint for c in components)
+        return " ".join(sorted({self.find(c.kind, c.name).fingerprint for c in components}))
 
     def _remedy(self, kind: Kind, name: str) -> str:
         remedy = suggest(name, self.names(kind))

@@ -56,7 +56,6 @@ def clinic_cohort(people: int, seed: int) -> prescreen.Data:
         {name: _entry(name) for name in _QUESTIONS},
         columns={"id": "patient", "time": "seen"},
         outcomes={"depression": {"instrument": "phq9", "items": _ITEMS, "cutoff": 10}},
-        notes=["The cohort is synthetic: no row is a real person, and no figure is a finding."],
         source="the synthetic demo cohort",
     )
 

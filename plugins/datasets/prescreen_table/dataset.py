@@ -2,10 +2,13 @@
 
 from pathlib import Path
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
 import prescreen
+
+AS_WRITTEN = "as_written"
 
 
 class Table(prescreen.Dataset):
@@ -41,6 +44,10 @@ class Table(prescreen.Dataset):
     day_first: bool | None = Field(
         default=None, description="Whether 01/02/2024 is 1 February, where the file leaves it open."
     )
+    time_zone: str = Field(
+        default="UTC",
+        description="The zone to move times that have one to; `as_written` keeps their own clock.",
+    )
     duplicates: Literal["refuse", "number", "first"] = Field(
         default="refuse",
         description="For a header that appears twice: number them, or keep the first.",
@@ -54,6 +61,14 @@ class Table(prescreen.Dataset):
         except LookupError:
             raise ValueError(f"No encoding is named {name!r}. Try utf-8 or cp1252.") from None
         return name
+
+    @field_validator("time_zone")
+    @classmethod
+    def _a_zone(cls, name: str) -> str:
+        try:
+            return name if name in ("UTC", AS_WRITTEN) else ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"No time zone is named {name!r}. Try Asia/Seoul.") from None
 
     @field_validator("separator")
     @classmethod

@@ -15,6 +15,7 @@ from prescreen_table.cells import (
     text_columns,
     with_columns,
 )
+from prescreen_table.dataset import AS_WRITTEN
 
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
@@ -44,6 +45,7 @@ _HINT = re.compile(
 )
 _DATED = re.compile(r"(?<![a-z])date|Date|DATE|[Tt]imestamp")
 _SERIAL = re.compile(r" *[1-5]\d{4}(\.\d+)? *")
+_ZONE = r" ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)$"
 _MOSTLY = 0.8
 
 
@@ -63,14 +65,14 @@ class _Date:
         return f"{self.year}-{month:02}-{day:02} {self.time}".strip()
 
 
-def read_dates(data: Data, day_first: bool | None) -> Data:
+def read_dates(data: Data, day_first: bool | None, zone: str) -> Data:
     columns = dict(text_columns(data))
     found = {name: dates for name, column in columns.items() if (dates := _dates(column))}
     in_file = {order for dates in found.values() for order in _orders(dates)}
     changed, notes = {}, []
     for name, dates in found.items():
         order = _order(data, name, dates, in_file) if day_first is None else day_first
-        changed[name], lost = _converted(columns[name], dates, order)
+        changed[name], lost = _converted(columns[name], dates, order, zone)
         if lost:
             where = place(data, name, lost[0])
             more = f", as do {len(lost) - 1} more" if len(lost) > 1 else ""
@@ -139,17 +141,26 @@ def _order(data: Data, name: str, dates: Mapping[str, _Date], in_file: set[bool]
 
 
 def _converted(
-    column: pd.Categorical, dates: Mapping[str, _Date], day_first: bool
+    column: pd.Categorical, dates: Mapping[str, _Date], day_first: bool, zone: str
 ) -> tuple[pd.DatetimeIndex, list[str]]:
-    """The column as datetimes (in UTC where cells give a zone), and the cells that were lost."""
+    """The column as datetimes (in `zone` where cells give their own), and the cells that were lost."""
     cells = distinct(column)
     spelled = pd.Series(
         [dates[c].iso(day_first) if c in dates else None for c in cells], dtype="str"
     )
     # pandas would read 2024-13-01 as 13 January.
     real = pd.to_datetime(spelled.str[:10], format="%Y-%m-%d", errors="coerce").notna()
-    stamps = pd.to_datetime(spelled.where(real), format="mixed", errors="coerce", utc=True)
-    moments = pd.DatetimeIndex(stamps).tz_localize(None).as_unit("us")
+    moments = _moments(spelled.where(real), zone)
     filled = filled_counts(column)
     lost = [cell for cell, bad in zip(cells, moments.isna(), strict=True) if bad and cell in filled]
     return moments.take(column.codes, fill_value=pd.NaT), lost
+
+
+def _moments(spelled: pd.Series, zone: str) -> pd.DatetimeIndex:
+    clocks = spelled.str[:10] + spelled.str[10:].str.replace(_ZONE, "", regex=True)
+    written = clocks if zone == AS_WRITTEN else spelled
+    stamps = pd.DatetimeIndex(pd.to_datetime(written, format="mixed", errors="coerce", utc=True))
+    moments = stamps.tz_localize(None).as_unit("us")
+    if zone == AS_WRITTEN:
+        return moments
+    return moments.where(clocks == spelled, stamps.tz_convert(zone).tz_localize(None))

@@ -25,7 +25,8 @@ def read(options: Table) -> Data:
         data = _describe_redcap(data, options)
         if data.table.empty:
             raise DataError("The file has a header but no rows.", "Export the data again.")
-        return replace(read_dates(data, options.day_first), source=options.path.name)
+        data = read_dates(data, options.day_first, options.time_zone)
+        return replace(data, source=options.path.name)
 
 
 def _cells(options: Table) -> Data:

@@ -83,14 +83,18 @@ class Convolution(Layer):
 
 @dataclass(frozen=True)
 class MaxPool(Layer):
-    """Positions left over are dropped. A pool longer than its input shrinks to fit."""
+    """A pool longer than its input shrinks to fit."""
 
     size: int
+    keep_rest: bool = False
+    """Whether positions left over make a last, shorter pool, or are dropped."""
 
     def __call__(self, x: Array, arrays: Sequence[Array], mode: Mode) -> Array:
         rows, length, channels = x.shape
         size = min(self.size, length)
-        if length % size:
+        if length % size and self.keep_rest:
+            x = x[:, [min(at, length - 1) for at in range(length + -length % size)]]
+        elif length % size:
             x = x[:, : length - length % size]
         largest, *others = mode.parts(x.reshape(rows, -1, size, channels), 2)
         for other in others:

@@ -23,6 +23,7 @@ class TopK(prescreen.Selector):
         description="The model that the explainer explains, by default logistic. With several, "
         "the union of each one's k questions is kept.",
     )
+    correlations: bool = Field(False, description="Also draw the kept questions' correlations.")
 
     @model_validator(mode="before")
     @classmethod
@@ -35,17 +36,20 @@ class TopK(prescreen.Selector):
         return options | {"model": models if isinstance(models, list) else [models]}
 
     def select(self, rows: prescreen.Rows, context: prescreen.Context) -> prescreen.Selection:
+        from prescreen_top_k.correlations import correlations
         from prescreen_top_k.ranking import rankings, union
 
         ranked = rankings(self, rows, context)
         kept = union(ranked.values(), self.k)
         scores = {by: {name: found[name] for name in kept} for by, found in ranked.items()}
-        return prescreen.Selection(kept, {"scores": scores})
+        matrix = {"correlations": correlations(rows, kept)} if self.correlations else {}
+        return prescreen.Selection(kept, {"scores": scores, **matrix})
 
     def exhibits(self, results: prescreen.Results) -> Sequence[prescreen.Exhibit]:
+        from prescreen_top_k.correlations import correlation_exhibits
         from prescreen_top_k.ranking import score_tables
 
-        return score_tables(self, results)
+        return [*score_tables(self, results), *correlation_exhibits(results)]
 
 
 @prescreen.hookimpl

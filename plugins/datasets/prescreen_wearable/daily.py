@@ -1,0 +1,127 @@
+"""From the daily tables to their measures, by person and day."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+import prescreen
+from prescreen_wearable.dataset import Wearable
+from prescreen_wearable.people import People
+from prescreen_wearable.tables import Table, matching
+from prescreen_wearable.windows import Days, Values, Whole, person_days
+
+
+@dataclass(frozen=True)
+class Daily:
+    """One table, which may have come in several files."""
+
+    name: str
+    days: Days
+    labels: Mapping[str, str]
+
+    @property
+    def domain(self) -> str:
+        return self.name.partition(".")[0]
+
+
+@dataclass(frozen=True)
+class _Part:
+    table: Table
+    keys: Whole
+    measures: Mapping[str, Values]
+
+
+def read_daily(
+    tables: Sequence[Table], people: People, options: Wearable, notes: list[str]
+) -> list[Daily]:
+    alike: dict[frozenset[str], list[_Part]] = {}
+    for table in tables:
+        if measures := _measures(table, notes):
+            keys = person_days(people.of(table), table.days)[table.placed]
+            alike.setdefault(frozenset(measures), []).append(_Part(table, keys, measures))
+    if not alike:
+        raise prescreen.DataError(
+            "No daily table has a column of numbers to summarise.",
+            "Check the options `daily` and `measures`.",
+            place=options.path,
+        )
+    found = [_joined(parts) for group in alike.values() for parts in _by_table(group)]
+    notes += [
+        f"Rows of {daily.name} that repeat a person's day, and were averaged: {count:,}."
+        for daily in found
+        if (count := daily.days.repeats)
+    ]
+    counts = Counter(name for daily in found for name in daily.days.measures)
+    return [_named_apart(daily, counts) for daily in found]
+
+
+def check_names(tables: Sequence[Table], options: Wearable) -> None:
+    names = list(dict.fromkeys(name for table in tables for name in table.answers))
+    for pattern in [*options.measures, *options.valid]:
+        if names and not matching(names, [pattern]):
+            raise prescreen.DataError(
+                f"No measure matches {pattern!r}.",
+                f"In `measures` and `valid`, choose from {', '.join(names[:40])}.",
+                place=options.path,
+            )
+
+
+def _measures(table: Table, notes: list[str]) -> dict[str, Values]:
+    found = {}
+    if lost := int((~table.placed).sum()):
+        notes.append(f"Rows of {table.name} left out for lack of a person or a date: {lost:,}.")
+    for name in matching(table.answers, table.options.measures):
+        values, words = table.numbers(name)
+        if words > np.isfinite(values).sum():
+            notes.append(f"In {table.name}, {name!r} does not hold numbers, and was left out.")
+            continue
+        if impossible := words + _blank_impossible(values, name, table.options):
+            notes.append(
+                f"Words or impossible values in {name!r} of {table.name}, counted as missing: "
+                f"{impossible:,}."
+            )
+        found[name] = values[table.placed]
+    return found
+
+
+def _blank_impossible(values: Values, name: str, options: Wearable) -> int:
+    outside = np.zeros(len(values), dtype=bool)
+    for pattern, (low, high) in options.valid.items():
+        if matching([name], [pattern]):
+            outside |= values < (-np.inf if low is None else low)
+            outside |= values > (np.inf if high is None else high)
+    values[outside] = np.nan
+    return int(outside.sum())
+
+
+def _by_table(parts: list[_Part]) -> list[list[_Part]]:
+    """Files with the same columns are one table, by year or by person, unless their days clash.
+
+    If they do, they hold different things under one name, such as `value`.
+    """
+    if len(parts) == 1:
+        return [parts]
+    own = [np.unique(part.keys) for part in parts]
+    shared = sum(map(len, own)) - len(np.unique(np.concatenate(own)))
+    pieces = 2 * shared < sum(map(len, own)) - max(map(len, own))
+    return [parts] if pieces else [[part] for part in parts]
+
+
+def _joined(parts: Sequence[_Part]) -> Daily:
+    first, codebook = parts[0], parts[0].table.data.codebook
+    measures = {n: np.concatenate([part.measures[n] for part in parts]) for n in first.measures}
+    labels = {name: codebook.get(name, prescreen.Entry()).label or name for name in measures}
+    days = Days.of(np.concatenate([part.keys for part in parts]), measures)
+    more = f" (and {len(parts) - 1:,} more)" if parts[1:] else ""
+    return Daily(first.table.name + more, days, labels)
+
+
+def _named_apart(daily: Daily, counts: Mapping[str, int]) -> Daily:
+    start = {name: f"{daily.domain}_" if counts[name] > 1 else "" for name in daily.labels}
+    measures = {start[name] + name: values for name, values in daily.days.measures.items()}
+    labels = {start[name] + name: start[name] + label for name, label in daily.labels.items()}
+    return Daily(daily.name, replace(daily.days, measures=measures), labels)

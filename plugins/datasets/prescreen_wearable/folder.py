@@ -1,0 +1,118 @@
+"""Reads the folder's tables, and tells daily records from questionnaires and facts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import prescreen
+from prescreen_wearable.dataset import Wearable
+from prescreen_wearable.questionnaire import Phq, phq_in
+from prescreen_wearable.tables import Table, matching
+
+_TABLE = re.compile(
+    r"[^.~].*\.(csv|tsv|tab|xls[xmb]?|ods|parquet|pq|feather|arrow|z?sav|dta|sas7bdat|xpt|zip"
+    r"|gz|bz2|xz|zst)",
+    re.IGNORECASE,
+)
+_ASKED = re.compile("questionnaire|survey", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Folder:
+    daily: list[Table]
+    questionnaire: Table | None
+    facts: list[Table]
+
+    @property
+    def tables(self) -> list[Table]:
+        return [*filter(None, [self.questionnaire]), *self.daily, *self.facts]
+
+    @property
+    def phq(self) -> Phq:
+        return phq_in(self.questionnaire) if self.questionnaire else Phq()
+
+
+def open_folder(options: Wearable, request: prescreen.Request) -> Folder:
+    """Files that the options name take their part, and the others take the one that they fit."""
+    if not options.path.is_dir():
+        raise prescreen.DataError(
+            "This is a file." if options.path.exists() else "No such folder.",
+            "Give the folder that holds the daily tables and the questionnaires.",
+            place=options.path,
+        )
+
+    @cache
+    def read(file: Path) -> Table:
+        reading = options.read | {"path": file, "time_zone": options.time_zone}
+        return Table(file, request.load({"use": "table", "with": reading}), options)
+
+    daily, asked, facts = (
+        [read(file) for file in _files(options, role, request)]
+        for role in ("daily", "questionnaires", "facts")
+    )
+    daily = [table for table in daily if table not in [*asked, *facts]]
+    named = {table.file for table in (*daily, *asked, *facts)}
+    files = sorted(f for f in options.path.iterdir() if f.is_file() and _TABLE.fullmatch(f.name))
+    rest = [] if daily and asked else [read(file) for file in files if file not in named]
+    asked = asked or _questionnaires(rest)
+    rest = [table for table in rest if table not in asked]
+    fixed = [table for table in rest if _holds_facts(table)]
+    daily = daily or [table for table in rest if table not in fixed]
+    _check(options, daily, asked, request)
+    facts = facts or ([] if options.facts == [] else fixed)
+    return Folder(daily, asked[0] if asked else None, facts)
+
+
+def _files(options: Wearable, role: str, request: prescreen.Request) -> list[Path]:
+    """New people's files may be named otherwise, so for them a name need not match."""
+    found: list[Path] = []
+    for pattern in getattr(options, role) or []:
+        wanted = options.path / pattern
+        beside = sorted(file.name for file in wanted.parent.glob("[!.~]*") if file.is_file())
+        names = matching(beside, [wanted.name])
+        if not names and request.purpose == "study":
+            raise prescreen.DataError(
+                f"No file matches {pattern!r}.",
+                f"Correct the option `{role}`. The folder holds {', '.join(beside[:20])}.",
+                place=wanted.parent,
+            )
+        found += [wanted.parent / name for name in names]
+    return list(dict.fromkeys(found))
+
+
+def _questionnaires(tables: Sequence[Table]) -> list[Table]:
+    dated = [table for table in tables if table.date_columns]
+    return [t for t in dated if phq_in(t).columns] or [t for t in dated if _ASKED.search(t.name)]
+
+
+def _holds_facts(table: Table) -> bool:
+    """One row a person. It may still hold a date, such as that of birth."""
+    return len(table.ids.categories) == len(table.ids) and (
+        len(table.ids) > 1 or not table.date_columns
+    )
+
+
+def _check(
+    options: Wearable, daily: list[Table], asked: list[Table], request: prescreen.Request
+) -> None:
+    if not daily:
+        cause = "The folder has no daily table."
+        remedy = "Add one with a person, a date and measures, or name it in the option `daily`."
+    elif len(asked) > 1:
+        cause = f"{' and '.join(table.name for table in asked)} all look like questionnaires."
+        remedy = "Name one in the option `questionnaires`, and list the daily tables under `daily`."
+    elif request.purpose != "study":
+        return
+    elif not asked:
+        cause = "No table has dates and a PHQ-9."
+        remedy = "Name the file in the option `questionnaires`, or the total's column in `score`."
+    elif options.score and not phq_in(asked[0]).total:
+        cause = f"{asked[0].name} has no column {options.score!r}."
+        remedy = "Correct the option `score`."
+    else:
+        return
+    raise prescreen.DataError(cause, remedy, place=options.path)

@@ -1,0 +1,45 @@
+"""A network and its head, as one scikit-learn classifier."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+import prescreen
+from prescreen_torch.network import Network
+
+
+class Hybrid(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """`fit_head` is given rows whose questions are the hidden units, named by their places."""
+
+    def __init__(
+        self, network: Network, fit_head: Callable[[prescreen.Rows], prescreen.Fitted]
+    ) -> None:
+        self.network = network
+        self.fit_head = fit_head
+
+    def fit(self, X: Any, y: Any, rows: prescreen.Rows) -> Self:
+        hidden = self.network.fit(X, y, rows).transform(X)
+        units = [prescreen.Question(str(n), f"unit {n}", "number") for n in range(hidden.shape[1])]
+        self.head_ = self.fit_head(rows.with_columns(units, hidden))
+        self.classes_, self.n_features_in_ = self.network.classes_, X.shape[1]
+        return self
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        hidden = self.network.transform(X)
+        risk = self.head_.risk(hidden[:, [int(name) for name in self.head_.names]])
+        return np.column_stack([1 - risk, risk])
+
+    def predict(self, X: Any) -> Any:
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        # `fit_head` holds the run's context. The rest is tied to no version of scikit-learn.
+        return vars(self) | {"fit_head": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
