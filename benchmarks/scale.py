@@ -63,7 +63,13 @@ def write_table(path: Path, rows: int, columns: int) -> None:
     csv.write_csv(pa.table(table), path)
 
 
-def measure(arguments: list[str], folder: str) -> str:
+def write_table_apart(path: Path, rows: int, columns: int) -> None:
+    """In a process of its own, as a command's peak memory starts at its parent's."""
+    code = f"import scale; scale.write_table({str(path)!r}, {rows}, {columns})"
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, check=True)
+
+
+def measure(arguments: list[str], folder: str | Path) -> str:
     """Wall time, and the peak memory of the largest process."""
     start = time.perf_counter()
     process = subprocess.Popen([sys.executable, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
@@ -78,9 +84,7 @@ def main() -> None:
     for size in sys.argv[1:] or SIZES:
         rows, columns = map(int, size.split("x"))
         with tempfile.TemporaryDirectory() as folder:
-            # In a process of its own, as a command's peak memory starts at its parent's.
-            code = f"import scale; scale.write_table({folder + '/table.csv'!r}, {rows}, {columns})"
-            subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, check=True)
+            write_table_apart(Path(folder, "table.csv"), rows, columns)
             Path(folder, "study.yaml").write_text(SPEC)
             cells = " | ".join(measure(arguments, folder) for arguments in COMMANDS.values())
         print(f"| {rows:,} | {columns:,} | {cells} |", flush=True)

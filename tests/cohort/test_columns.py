@@ -113,3 +113,10 @@ def test_long_columns_are_read_like_short_ones():
     np.testing.assert_equal(sheet["who"].values, [*np.arange(598) // 2, np.nan, np.nan])
     assert sheet["who"].among(["P 001"]).sum() == 2
     assert sheet["long"].levels[1] == "1000000000000001"
+
+
+def test_a_familiar_scale_is_put_in_order_and_a_question_takes_a_wording():
+    found = column(["Often", "Always", "never", "Sometimes"], labels="How often?")
+    assert found.levels == ("never", "Sometimes", "Often", "Always")
+    assert (found.type, found.label) == ("ordinal", "How often?")
+    assert column(["Often", "Blue", "Never"]).type == "category"

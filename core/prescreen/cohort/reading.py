@@ -14,6 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prescreen.cohort.column import NUMBER, Column, Token, shown, token
+from prescreen.cohort.scales import natural, usual_scale
 from prescreen.data import ColumnType, Entry
 from prescreen.errors import DataError, listing
 
@@ -26,6 +27,7 @@ MOST_ANSWERS = 200
 class Rules:
     """What the spec says of one column."""
 
+    label: str = ""
     type: ColumnType | None = None
     missing: Sequence[object] = ()
     recode: Mapping[object, object] = field(default_factory=dict)
@@ -44,7 +46,7 @@ class _Cell:
 
 
 def read_column(name: str, cells: pd.Series, entry: Entry, rules: Rules) -> Column:
-    label, kind = entry.label.strip() or name, rules.type or entry.type
+    label, kind = rules.label or entry.label.strip() or name, rules.type or entry.type
     if kind == "date" or (kind is None and _holds_dates(cells)):
         return Column(name, label, "date", _days(name, cells))
     plain = not (entry.answers or rules.recode or rules.order) and kind in (None, "number")
@@ -206,7 +208,10 @@ def _categories(
     for cell in filter(None, found):
         groups.setdefault(cell.code if kind == "text" else token(cell.text), []).append(cell)
     names = {key: frozenset().union(*(c.names for c in cells)) for key, cells in groups.items()}
-    declared = {token(answer): place for place, answer in enumerate(rules.order or entry.answers)}
+    order: Sequence[object] = rules.order or list(entry.answers)
+    if not (order or rules.type or entry.type) and (order := usual_scale(groups)):
+        kind = "ordinal"
+    declared = {token(answer): place for place, answer in enumerate(order)}
     places = {
         key: min((declared[n] for n in names[key] if n in declared), default=len(declared))
         for key in groups
@@ -220,7 +225,7 @@ def _categories(
                 key=("columns", "order"),
             )
         groups = {key: cells for key, cells in groups.items() if key not in unplaced}
-    ordered = sorted(groups, key=lambda key: (places[key], _natural(key)))
+    ordered = sorted(groups, key=lambda key: (places[key], natural(key)))
     usual = [max(groups[key], key=lambda cell: cell.count) for key in ordered]
     level_of = {c.code: float(place) for place, key in enumerate(ordered) for c in groups[key]}
     # A labelled answer that nobody gave is still a valid thing to ask for.
@@ -229,14 +234,6 @@ def _categories(
     values = np.array([level_of.get(cell.code, np.nan) if cell else np.nan for cell in found])
     levels, codes = tuple(cell.text for cell in usual), tuple(cell.code for cell in usual)
     return Column(name, label, kind, values, levels, codes, lookup)
-
-
-def _natural(key: Token) -> tuple[float, str]:
-    """Sort 6-25 before 100-500."""
-    if isinstance(key, float):
-        return key, ""
-    start = re.match(r"[0-9]+", key)
-    return float(start[0]) if start else np.inf, key
 
 
 def _within(column: Column, valid: tuple[float | None, float | None] | None) -> Column:

@@ -22,7 +22,9 @@ from prescreen.spec.columns import Columns
 
 SINGLE_ROLES = ("id", "time", "weight", "stratum", "cluster")
 _LISTS = ("include", "exclude", "restore", "allow", "subgroups", "replicate_weights", "carry")
-_RULES = {"types": "type"} | {key: key for key in ("missing", "recode", "order", "valid")}
+_RULES = {"types": "type", "labels": "label"} | {
+    key: key for key in ("missing", "recode", "order", "valid")
+}
 
 
 class Sheet:

@@ -60,7 +60,7 @@ def plan(scored: Scored) -> list[Floats]:
 
 def reliability(scored: Scored) -> tuple[Floats, Floats]:
     """Mean risk and share of cases in up to ten groups of equal size."""
-    groups = int(np.clip(np.count_nonzero(scored.repeat == 0) // 25, 3, 10))
+    groups = int(np.clip(np.bincount(scored.truth[scored.repeat == 0]).min() // 15, 3, 10))
     bins = np.searchsorted(np.quantile(scored.risk, np.arange(1, groups) / groups), scored.risk)
     size = np.bincount(bins)
     risk, truth = (np.bincount(bins, values)[size > 0] for values in (scored.risk, scored.truth))

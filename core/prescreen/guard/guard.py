@@ -91,7 +91,7 @@ def _notes(cohort: Cohort, alone: Mapping[str, float]) -> list[str]:
     ]
     if count := duplicate_rows(cohort):
         notes.append(
-            f"Rows with the same answers as an earlier row: {count:,}. If they are one person "
-            "entered twice, remove them or declare columns.id."
+            f"Rows with the same answers as an earlier row: {count:,}. If any is one person "
+            "entered twice, remove it or give both rows one id."
         )
     return notes

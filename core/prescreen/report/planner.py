@@ -38,8 +38,7 @@ def planner(view: OutcomeView) -> Planner:
         columns |= {name: (1000 * share).round().astype(int) for name, share in counts.items()}
         frames.append(pd.DataFrame(columns | {"Interviews saved": saved.round(3)}))
     caption = (
-        f"For every 1,000 people like those of {SPLITS[split]}, read from the held-out "
-        "predictions. Move either slider."
+        f"For every 1,000 people, as the predictions in {SPLITS[split]} show. Move either slider."
     )
     return Planner(
         "Planner", pd.concat(frames), caption, start=view.plan.study.screening.sensitivity

@@ -28,6 +28,7 @@ class Columns(Options):
     valid: dict[str, tuple[float | None, float | None]] = Field(
         {}, description="Lowest and highest possible value; others count as missing."
     )
+    labels: dict[str, str] = Field({}, description="A question's wording, for reports and forms.")
     types: dict[str, ColumnType] = Field({}, description="Overrides a column's inferred type.")
     order: dict[str, Answers] = Field({}, description="A question's answers, lowest first.")
     recode: dict[str, dict[Answer, Answer | None]] = Field(
