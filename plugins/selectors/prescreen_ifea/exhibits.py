@@ -37,7 +37,7 @@ def _draw(figure: Any, final: Curves, folds: Sequence[Curves], metric: str) -> N
         values, kept = curve["values"], curve["kept"]
         axes.plot(list(values), list(values.values()), color="C0")
         axes.plot(kept, values[kept], "o", color="C1")
-        axes.locator_params(axis="x", integer=True)
+        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
         axes.set_title(part if len(final) > 1 else "")
     figure.supxlabel("Questions", fontsize="medium")
     figure.supylabel(f"{metric} on inner folds", fontsize="medium")
