@@ -86,7 +86,7 @@ def test_a_saved_model_imputes_alike(tmp_path):
     context, new = make_context(tmp_path), make_rows(seed=1)
     fitted = context.fit({"use": "lda", "prepare": {"impute": "em"}}, make_rows())
     (tmp_path / "model.skops").write_bytes(serialise(fitted))
-    loaded = deserialise(tmp_path / "model.skops", context.registry)
+    loaded = deserialise(tmp_path / "model.skops", context.registry, {})
     np.testing.assert_array_equal(loaded.risk(new), fitted.risk(new))
 
 

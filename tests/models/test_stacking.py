@@ -183,7 +183,7 @@ def test_a_study_shows_the_exhibits(tmp_path):
     assert {path.stem for path in tmp_path.glob("figures/*")} >= {
         "low-stacking-members-of-the-stack",
         "low-stacking-elimination-path",
-        "low-auc-across-the-variants-of-ifea-and-mrmr",
+        "low-results-against-the-number-of-questions",
     }
     assert "the same as for stacking" in (tmp_path / "report.html").read_text()
 

@@ -133,7 +133,7 @@ def _learn(question: Question, codes: Values, options: Prepare) -> Encoder:
 def _learn_levels(name: str, levels: Sequence[str], codes: Values, options: Prepare) -> Encoder:
     counts = np.bincount(codes[np.isfinite(codes)].astype(np.intp), minlength=len(levels))
     seen, any_blank = np.flatnonzero(counts), counts.sum() < len(codes)
-    answers = [levels[level] for level in seen]
+    answers = [levels[level] for level in seen.tolist()]
     # An answer that training never saw is treated as no answer.
     slots = np.full(len(levels) + 1, np.nan)
     slots[seen] = np.arange(len(seen))
