@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -57,3 +57,5 @@ class Request:
     purpose: Literal["study", "prediction"]
     load: Callable[[Any], Data]
     """Load another dataset, written as in a spec: `{"use": "table", "with": {"path": ...}}`."""
+    wanted: Collection[str] | None = None
+    """For a prediction, the only columns that matter, in lower case. Others may be left out."""

@@ -123,6 +123,8 @@ def _by_site(sample: Sample, rows: Index) -> list[Split]:
         held = rows[sample.site.values[rows] == site]
         train = rows[~np.isin(sample.people[rows], sample.people[held])]
         splits.append(Split(0, fold, train, {"cv": held}))
+    if not any(np.ptp(sample.truth[split.held_out["cv"]]) for split in splits):
+        raise DataError("No site has both cases and non-cases.", "Use `folds`.", key=("by",))
     return splits
 
 

@@ -120,3 +120,44 @@ def test_a_familiar_scale_is_put_in_order_and_a_question_takes_a_wording():
     assert found.levels == ("never", "Sometimes", "Often", "Always")
     assert (found.type, found.label) == ("ordinal", "How often?")
     assert column(["Often", "Blue", "Never"]).type == "category"
+
+
+def test_names_comments_and_phones_are_never_predictors():
+    person = np.arange(300) // 3
+    frame = survey().assign(
+        who=person,
+        name=[f"Name {n}" for n in person],
+        phone=5_550_000_000 + person * 7919,
+        comment=["none"] * 280 + [f"told in {n} words" for n in range(20)],
+    )
+    assert cohort_of({**CASE, "columns": {"id": "who"}}, frame).predictors == (
+        "x",
+        "colour",
+        "noise",
+    )
+
+
+def test_a_glob_of_refusal_codes_spares_the_id_and_a_condition_names_nobody():
+    frame = survey().assign(who=np.arange(300) // 3)
+    spec = {
+        **CASE,
+        "columns": {"id": "who", "missing": {"*": [77, 99]}},
+        "where": {"who": {"not": 42}},
+    }
+    sample = cohort_of(spec, frame).sample
+    assert sample.counts["people"] == 99
+    assert "42" not in str(sample.dropped)
+
+
+def test_external_answers_in_other_words_are_matched_or_their_question_is_dropped(tmp_path):
+    def table(seed, sexes, answers):
+        rng = np.random.default_rng(seed)
+        return survey(seed=seed).assign(sex=rng.choice(sexes, 300), smokes=rng.choice(answers, 300))
+
+    later = table(1, ["F", "M"], [1, 2])
+    later.to_csv(tmp_path / "later.csv", index=False)
+    spec = {**CASE, "validation": {"external": str(tmp_path / "later.csv")}}
+    data = data_of(spec, table(0, ["Female", "Male"], ["Yes", "No"]))
+    assert data.cohorts["case"].predictors[3:] == ("sex",)
+    assert data.cohorts["case"].external.codes[:, 3].tolist() == (later["sex"] == "M").tolist()
+    assert "'smokes' was dropped before training" in data.notes[0]

@@ -8,7 +8,10 @@ from prescreen import DataError
 FRAME = phq_survey(600)
 TOTAL = FRAME.filter(like="q").sum(axis=1)
 SOME = np.arange(600) % 10 == 0
+RARE = np.arange(600) % 200 == 7
 GIVEAWAYS = {
+    "total with refusal codes": TOTAL.where(np.arange(600) % 15 > 0, 99),
+    "subscale with refusal codes": (FRAME["q1"] + FRAME["q2"]).mask(RARE, 99),
     "total": TOTAL,
     "rescaled total": 100 - 3.7 * TOTAL,
     "partly filled total": TOTAL.where(SOME),
@@ -46,10 +49,15 @@ def test_sparse_noise_never_stops_a_study():
 
 
 def test_the_undeclared_items_of_a_total_are_found():
-    spec = {"outcomes": {"o": {"column": "total", "cutoff": 10}}}
-    with pytest.raises(DataError) as caught:
-        plan_of(spec, FRAME.assign(total=TOTAL))
-    assert {p.cause.split("'")[1] for p in caught.value.problems} == {f"q{n}" for n in range(1, 10)}
+    frame = FRAME.assign(total=TOTAL.where(np.arange(600) > 2, 1), flag=(TOTAL >= 10).astype(int))
+    frame = frame.assign(q2=frame["q2"].where(np.arange(600) % 8 > 0), q3=frame["q3"].mask(RARE, 9))
+    for outcome, other in (
+        ({"column": "total", "cutoff": 10}, "flag"),
+        ({"column": "flag", "positive": 1}, "total"),
+    ):
+        spec = {"outcomes": {"o": outcome}, "columns": {"exclude": "q1"}}
+        with pytest.raises(DataError, match=r"exclude: \[q2, q3, q4, q5, q6, q7, q8, q9\]"):
+            plan_of(spec, frame.drop(columns=other))
 
 
 def test_strong_predictors_and_duplicates_are_only_noted():
@@ -70,6 +78,7 @@ def visits(ids):
     ("name", "values"),
     [
         ("PatientID", np.arange(100)),
+        ("clinic_patient_id", np.arange(100)),
         ("who", np.array([f"P{n:03}" for n in range(100)])),
         ("code", np.arange(100) * 37 + 1000),
         ("hash", np.array([f"{n * 7919:x}z" for n in range(100)])),
@@ -85,11 +94,20 @@ def test_an_undeclared_id_that_repeats_stops_the_study(name, values):
 
 def test_measures_and_places_are_not_taken_for_ids():
     age = np.sort(np.random.default_rng(0).integers(18, 80, 300))
-    frame = survey().assign(age=age, band=age // 10, born=2021 - age, site_id=np.arange(300) % 12)
+    frame = survey().assign(
+        age=age,
+        band=age // 10,
+        born=2021 - age,
+        site_id=np.arange(300) % 12,
+        diagnosis_id=np.arange(300) % 13,
+    )
     assert not plan_of({}, frame).findings.allowed
 
 
-@pytest.mark.parametrize(("columns", "words"), [({"id": "who"}, "50 people"), ({}, "50 external")])
+@pytest.mark.parametrize(
+    ("columns", "words"),
+    [({"id": "who"}, "50 people"), ({}, "50 people"), ({"allow": "who"}, "50 external")],
+)
 def test_people_in_both_data_sets_stop_the_study(tmp_path, columns, words):
     frame = survey(500).assign(who=[f"P{n}" for n in range(500)])
     frame[250:].to_csv(tmp_path / "later.csv", index=False)
@@ -97,3 +115,12 @@ def test_people_in_both_data_sets_stop_the_study(tmp_path, columns, words):
     spec = {"columns": columns, "validation": {"external": str(tmp_path / "later.csv")}}
     with pytest.raises(DataError, match=words):
         plan_of(spec, tmp_path / "first.csv")
+
+
+def test_an_id_that_misses_repeats_or_is_often_blank_stops_the_study():
+    frame = visits({"patient": np.arange(100)}).assign(record=[0, *range(299)])
+    with pytest.raises(DataError, match="'patient' looks like"):
+        plan_of({"columns": {"id": "record"}}, frame)
+    frame["patient"] = frame["patient"].mask(frame["patient"].duplicated())
+    with pytest.raises(DataError, match="blank in 200 rows"):
+        plan_of({"columns": {"id": "patient"}}, frame.drop(columns="record"))

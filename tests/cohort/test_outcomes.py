@@ -133,3 +133,13 @@ def test_one_class_and_a_misspelt_answer_are_refused():
         by_answer(["Yes", "Yes"], positive="Yes")
     with pytest.raises(DataError, match="Did you mean 'Yes'"):
         by_answer(["Yes", "No"], positive="Yess")
+
+
+def test_a_refusal_code_is_no_score_and_a_score_no_refusal_code():
+    frame = survey().assign(score=[*(np.arange(295) % 20), *[999] * 5])
+    spec = {"outcomes": {"o": {"column": "score", "cutoff": 10}}}
+    with pytest.raises(DataError, match="holds 999"):
+        cohort_of(spec, frame)
+    with pytest.raises(DataError, match="drops the scores 7"):
+        cohort_of({**spec, "columns": {"missing": {"*": [7, 999]}}}, frame)
+    assert len(cohort_of({**spec, "columns": {"missing": {"*": 999}}}, frame).sample) == 295

@@ -107,3 +107,17 @@ def test_the_curves_agree_with_their_metrics():
     assert curves.net_benefit(scored, np.array([0.2]))[0] == pytest.approx(
         (found - false / 4) / 300
     )
+
+
+def test_sites_count_by_their_size_and_each_is_its_own_list():
+    large, tiny = predictions(), Scored.plain([1, 0], [0.1, 0.9], [False, True])
+    sites = [large.within(0, 0, True), tiny.within(0, 1, True)]
+    both = values(
+        Scored(*map(np.concatenate, zip(*(vars(s).values() for s in sites), strict=True)))
+    )
+    say = len(large) * large.truth.var()
+    assert both["auc"] == pytest.approx(
+        sk.roc_auc_score(large.truth, large.risk) * say / (say + 0.5)
+    )
+    expected = values(large)["interviews_saved"] * say / (say + 0.5)
+    assert both["interviews_saved"] == pytest.approx(expected)

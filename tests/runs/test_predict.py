@@ -23,7 +23,7 @@ def run(tmp_path_factory):
     spec = {
         **CASE,
         "where": {"x": {"min": -3}},
-        "columns": {"id": "who", "valid": {"x": [-9, 9]}, "subgroups": "colour"},
+        "columns": {"id": "who", "valid": {"noise": [-9, 9]}, "subgroups": "colour"},
         "models": ["logistic", balanced, "knn"],
     }
     return prescreen.run(spec, data=people(4000, 0), out=tmp_path_factory.mktemp("run"), jobs=1)
@@ -57,7 +57,7 @@ def test_the_cut_and_what_is_expected_come_true_on_new_people(run, name):
 def test_everyone_is_listed_and_too_few_answers_is_not_low_risk(predict, run, tmp_path):
     new = people(200, 2).drop(columns="case")
     new.loc[0, ["x", "noise"]] = np.nan
-    new.loc[1, "colour"], new.loc[2, "x"] = "mauve", 99
+    new.loc[1, "colour"], new.loc[2, "noise"] = "mauve", 99
     result = predict(new, "--capacity", 50)
     table = pd.read_csv(tmp_path / "list.csv")
     reasons = ["reason_1", "reason_2", "reason_3"]
@@ -137,3 +137,15 @@ def test_a_new_process_gives_the_same_risks(run, tmp_path):
     subprocess.run([*command, "--out", out], check=True, capture_output=True)
     found = pd.read_csv(out).set_index("who").loc[new["who"], "risk"]
     np.testing.assert_allclose(found, run.model("knn").predict(new))
+
+
+def test_numbers_far_from_the_studys_and_telling_questions_left_blank(run, predict):
+    model, new = (
+        run.model("logistic"),
+        people(3, 7).assign(noise=[0, 99, np.nan], x=1, colour="red"),
+    )
+    found = prescreen.rank(model, new)
+    assert "'noise' has 1 value outside" in found.notes[0]
+    assert model.predict(new)[1] == model.predict(new)[2]
+    assert model.predict(new[:1].assign(x=np.nan)).isna().all()
+    assert predict(new.assign(seen="01/02/2024")).exit_code == 0

@@ -40,9 +40,9 @@ def test_new_data_may_have_codes_or_labels_in_any_order_and_case(path):
 def test_refusals_impossible_values_and_unseen_answers_count_as_missing(path):
     model = prescreen.load_model(path)
     for name, odd in (("x", -99), ("noise", 50), ("colour", "Refused"), ("colour", "mauve")):
-        risks = model.predict(survey(2).assign(**{name: odd}))
-        assert risks.notna().all()
-        assert risks.equals(model.predict(survey(2).assign(**{name: np.nan})))
+        found, blank = (model.read(survey(2).assign(**{name: v})).codes for v in (odd, np.nan))
+        np.testing.assert_equal(found, blank)
+        assert np.isnan(found).sum() == 2
 
 
 def test_a_missing_column_is_named(path):

@@ -54,7 +54,7 @@ def _show_outcome(plan: Plan, outcome: str) -> None:
     title = f"Strongest of {len(cohort.predictors):,} predictors, each alone"
     show_table(title, ["Column", "AUC", "Label"], rows)
     say()
-    for note in [*cohort.notes, *plan.findings.notes[outcome]]:
+    for note in plan.findings.notes[outcome]:
         say(f"Note: {note}")
 
 

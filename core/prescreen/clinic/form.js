@@ -42,8 +42,12 @@ function update() {
   const answers = model.questions.map((question, n) => answerTo(question, fields[n]));
   const wrong = fields.find((field, n) => field.validity.badInput || (answers[n] !== null && !field.validity.valid));
   if (wrong) return show(null, "Not scored", `${wrong.labels[0].textContent}: ${wrong.validationMessage}`);
-  if (answers.filter((answer) => answer !== null).length < model.least) {
-    return show(null, "Not scored", `Answer at least ${model.least} of the ${answers.length} questions.`);
+  const weights = model.needs.weights.filter((_, n) => answers[n] !== null && answers[n] !== model.questions[n].blank);
+  if (weights.length < model.needs.count) {
+    return show(null, "Not scored", `Answer at least ${model.needs.count} of the ${answers.length} questions.`);
+  }
+  if (weights.reduce((sum, weight) => sum + weight, 0) < model.needs.weight) {
+    return show(null, "Not scored", "The most telling questions are still unanswered.");
   }
   const risk = riskOf(answers);
   const side = risk >= model.cut ? "Interview: at or above" : "Below";

@@ -19,7 +19,7 @@ def form_page(model: SavedModel) -> str:
     sensitivity = model.header["sensitivity"]
     lookup |= {
         "cut": cut_for(model, sensitivity),
-        "least": model.header["profile"]["least_answered"],
+        "needs": model.header["needs"],
     }
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("prescreen.clinic", "."), autoescape=True, trim_blocks=True

@@ -15,6 +15,7 @@ from prescreen.clinic.reasons import reasons
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import InputError
 from prescreen.saved.model import NewData, SavedModel
+from prescreen.saved.reading import answered
 
 NOT_SCORED = "not scored"
 
@@ -56,14 +57,14 @@ def rank(
         "risk": risks[order],
         "rank": pd.array(np.where(verdicts < 2, np.arange(1, len(risks) + 1), np.nan), "Int64"),
         "interview": pd.Categorical.from_codes(verdicts, ["yes", "no", NOT_SCORED]),
-        "answered": np.isfinite(answers.codes).sum(axis=1)[order],
+        "answered": answered(answers.codes, model.header["columns"]).sum(axis=1)[order],
     }
     table = pd.DataFrame(_who(answers.sheet, order) | columns)
     for number, texts in enumerate(
         reasons(model, answers.codes[order[:called]]) if with_reasons else []
     ):
         table[f"reason_{number + 1}"] = texts.reindex(table.index, fill_value="")
-    notes = [*answers.notes, *_unscored(model, len(risks) - scored)]
+    notes = [*answers.notes, *_of_ids(model, answers.sheet), *_unscored(model, len(risks) - scored)]
     expectation = expect(model, risks[order[:scored]], called)
     return InterviewList(table, expectation, notes, list(differences(model, answers, risks)))
 
@@ -92,6 +93,14 @@ def _who(sheet: Sheet, order: Any) -> dict[str, Any]:
     }
 
 
+def _of_ids(model: SavedModel, sheet: Sheet) -> list[str]:
+    if "id" in sheet.roles:
+        count = sheet.cells(sheet.roles["id"]).dropna().duplicated().sum()
+        return [f"Rows that repeat an id, each ranked by itself: {count:,}."] if count else []
+    name = model.header["roles"].get("id")
+    return [f"There is no column {name!r}, so people are listed by their row."] if name else []
+
+
 def _plain(cells: pd.Series) -> pd.Series:
     """An id that a statistics package holds as 1001.0 is 1001."""
     whole = cells.dtype.kind == "f" and not (cells.dropna() % 1).any() and cells.abs().max() < 2**53
@@ -99,9 +108,9 @@ def _plain(cells: pd.Series) -> pd.Series:
 
 
 def _unscored(model: SavedModel, count: int) -> list[str]:
-    least, total = model.header["profile"]["least_answered"], len(model.questions)
+    least, total = model.header["needs"]["count"], len(model.questions)
     note = (
-        f"Not scored, having answered fewer than {least} of the {total} questions: {count:,}. "
-        "They are last in the list, and their risk is unknown, not low."
+        f"Not scored: {count:,}. They answered fewer than {least} of the {total} questions, or not "
+        "the most telling. They are last in the list, and their risk is unknown, not low."
     )
     return [note] if count else []

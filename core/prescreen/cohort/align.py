@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from prescreen.cohort.column import Token, token
 from prescreen.cohort.reading import BLANKS
 from prescreen.cohort.sheet import Sheet
-from prescreen.errors import DataError, listing
 from prescreen.questions import Question, fold_text
+
+_SPELLINGS = ([("yes", "no"), ("y", "n"), ("true", "false")], [("female", "male"), ("f", "m")])
 
 
 def same_columns(names: list[str], sheet: Sheet) -> dict[str, str]:
@@ -28,16 +29,11 @@ def aligned(
     """
     if question.is_number:
         column = sheet[header] if sheet[header].type == "number" else sheet.as_numbers(header)
-        if column.strays and np.isnan(column.values).all():
-            raise DataError(
-                f"{header!r} holds words ({listing(column.strays, 3)}), and not numbers.",
-                "Code it as the study's data is coded.",
-                place=sheet.data.source,
-            )
         return column.values, list(column.strays)
     column = sheet[header] if sheet[header].type == "category" else sheet.as_answers(header)
     known = {code: place for place, code in enumerate(codes)}
     labelled = {token(level): place for place, level in enumerate(question.levels)}
+    labelled = _short_forms(labelled) | labelled
     places = [
         labelled.get(token(level), known.get(code, np.nan))
         for level, code in zip(column.levels, column.codes, strict=True)
@@ -48,3 +44,14 @@ def aligned(
         if np.isnan(place) and token(level) not in BLANKS - {"none"}
     ]
     return column.through(np.array(places, dtype=float)), unseen
+
+
+def _short_forms(places: dict[Token, int]) -> dict[Token, int]:
+    """Other spellings of a question's two answers."""
+    for spellings in _SPELLINGS:
+        for pair in spellings:
+            if set(places) == set(pair):
+                return {
+                    word: places[pair[n]] for other in spellings for n, word in enumerate(other)
+                }
+    return {}

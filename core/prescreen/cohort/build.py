@@ -8,15 +8,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from prescreen.cohort.align import aligned, same_columns
 from prescreen.cohort.cohort import Cohort, Sample
 from prescreen.cohort.column import Column
-from prescreen.cohort.design import people_of, read_design
-from prescreen.cohort.roles import PREDICTOR, assign_roles, known_already, question_of
+from prescreen.cohort.design import read_design
+from prescreen.cohort.external import Shared, shared_questions
+from prescreen.cohort.roles import EMPTY, PREDICTOR, assign_roles, known_already, question_of
 from prescreen.cohort.source import Source, default_outcomes, load_data, open_source
 from prescreen.data import Data
-from prescreen.errors import DataError, Problems, SpecError, listing
-from prescreen.questions import Question
+from prescreen.errors import DataError, Problems, SpecError
 from prescreen.registry import Registry
 from prescreen.spec.outcomes import Outcome
 from prescreen.spec.study import Study
@@ -57,13 +56,19 @@ def build_cohorts(study: Study, registry: Registry, data: Data | None = None) ->
     own = {n: known_already(source.sheet, t, source.rows_of(n)) for n, t in source.targets.items()}
     barred = {name for names in own.values() for name in names}
     roles |= dict.fromkeys(barred, PREDICTOR)
-    notes = list(data.notes) + (_drop_unshared(roles, external) if external else [])
+    notes, shared = list(data.notes), None
+    if external is not None:
+        asked = [name for name, role in roles.items() if role == PREDICTOR]
+        shared = shared_questions(asked, source, external)
+        roles |= dict.fromkeys(set(asked) - set(shared.values), NOT_EXTERNAL)
+        notes += shared.notes
     predictors = [name for name, role in roles.items() if role == PREDICTOR]
     offered = {n: [p for p in predictors if p not in barred or p in own[n]] for n in outcomes}
     if not all(offered.values()):
         raise DataError("No column is left to predict from.", "Check include and exclude.")
-    notes += [note for name in predictors for note in source.sheet[name].notes]
-    cohorts = {n: _cohort(study, n, offered[n], source, external, site) for n in outcomes}
+    told = (name for name, role in roles.items() if role in (PREDICTOR, EMPTY))
+    notes += [note for name in told for note in source.sheet[name].notes]
+    cohorts = {n: _cohort(study, n, offered[n], source, shared, site) for n in outcomes}
     return StudyData(source, external, outcomes, roles, cohorts, notes)
 
 
@@ -101,26 +106,12 @@ def _hold_back(roles: dict[str, str], source: Source, defaults: Mapping[str, Out
                 roles[column] = f"part of the dataset's outcome {name}"
 
 
-def _drop_unshared(roles: dict[str, str], external: Source) -> list[str]:
-    predictors = [name for name, role in roles.items() if role == PREDICTOR]
-    headers = same_columns(predictors, external.sheet)
-    absent = [
-        name
-        for name in predictors
-        if name not in headers
-        or np.isnan(external.sheet[headers[name]].values[external.kept]).all()
-    ]
-    roles |= dict.fromkeys(absent, NOT_EXTERNAL)
-    note = f"Dropped before training, as the external data lacks them: {listing(absent)}."
-    return [note] if absent else []
-
-
 def _cohort(
     study: Study,
     outcome: str,
     predictors: list[str],
     source: Source,
-    external: Source | None,
+    shared: Shared | None,
     site: str | None,
 ) -> Cohort:
     sheet, target = source.sheet, source.targets[outcome]
@@ -129,27 +120,12 @@ def _cohort(
     questions = tuple(question_of(sheet, name) for name in [*predictors, *items])
     sample = _sample(source, outcome, [sheet[q.name].values for q in questions], site)
     cohort = Cohort(outcome, target.definition, questions, tuple(predictors), sample)
-    if external is None:
+    if shared is None:
         return cohort
-    columns, notes = _external_columns(questions, source, external)
-    return replace(cohort, external=_sample(external, outcome, columns, None), notes=notes)
-
-
-def _external_columns(
-    questions: Sequence[Question], source: Source, external: Source
-) -> tuple[list[NDArray[np.float64]], list[str]]:
-    headers = same_columns([question.name for question in questions], external.sheet)
-    columns, changed = [], []
-    for question in questions:
-        if question.name not in headers:
-            columns.append(np.full(len(external.sheet), np.nan))
-            continue
-        codes = source.sheet[question.name].codes
-        values, unseen = aligned(question, codes, external.sheet, headers[question.name])
-        columns.append(values)
-        changed += [question.name] if unseen else []
-    note = f"The external data has new answers, counted as missing, to {listing(changed)}."
-    return columns, [note] if changed else []
+    values = shared.values | shared_questions(items, source, shared.external).values
+    blank = np.full(len(shared.external.sheet), np.nan)
+    columns = [values.get(question.name, blank) for question in questions]
+    return replace(cohort, external=_sample(shared.external, outcome, columns, None))
 
 
 def _sample(
@@ -169,7 +145,7 @@ def _sample(
     return Sample(
         codes=codes,
         truth=target.truth[rows].astype(np.int8),
-        people=people_of(sheet)[rows],
+        people=sheet.people[rows],
         rows=rows,
         subgroups=[_few(cut(sheet[name])) for name in sheet.lists["subgroups"]],
         time=cut(time) if time else None,

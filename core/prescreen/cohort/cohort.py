@@ -64,7 +64,6 @@ class Cohort:
     predictors: tuple[str, ...]
     sample: Sample
     external: Sample | None = None
-    notes: Sequence[str] = ()
 
     @cached_property
     def digest(self) -> str:

@@ -10,28 +10,19 @@ from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError
 
 
-def people_of(sheet: Sheet) -> NDArray[np.intp]:
-    """A number for each row's person. A row with no id is a person of its own."""
-    own = np.arange(len(sheet))
-    if "id" not in sheet.roles:
-        return own
-    ids = sheet[sheet.roles["id"]].values
-    _, first, inverse = np.unique(
-        np.where(np.isnan(ids), -1 - own, ids), return_index=True, return_inverse=True
-    )
-    # Numbered as they first appear, so that how ids are spelled moves no split.
-    return np.asarray(np.unique(first[inverse], return_inverse=True)[1])
-
-
 def read_design(sheet: Sheet, rows: NDArray[np.intp]) -> Design | None:
     replicates = sheet.lists["replicate_weights"]
     if "weight" not in sheet.roles:
-        if replicates:
-            raise DataError("Replicate weights need the main weight.", "Add columns.weight.")
+        if replicates or {"stratum", "cluster"} & set(sheet.roles):
+            raise DataError(
+                "A survey design needs its weight.",
+                "Add columns.weight. To keep groups of rows whole, name them in columns.id.",
+                key=("columns",),
+            )
         return None
     weights = _weights(sheet, sheet.roles["weight"], rows)
     stratum = _groups(sheet, "stratum", np.zeros(len(sheet)), rows)
-    cluster = _groups(sheet, "cluster", people_of(sheet).astype(float), rows)
+    cluster = _groups(sheet, "cluster", sheet.people.astype(float), rows)
     # Clusters come from the whole file: one that the study filtered empty still adds variance.
     sampled = (
         np.isfinite(stratum) & np.isfinite(cluster) & (sheet[sheet.roles["weight"]].numbers() > 0)

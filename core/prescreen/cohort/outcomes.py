@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 
 from prescreen.cohort.column import Column, Token, shown, token
 from prescreen.cohort.reading import BLANKS
+from prescreen.cohort.refusals import refusal_codes
 from prescreen.cohort.scoring import item_scores, total
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError, Problems, listing
 from prescreen.spec.outcomes import Outcome
 
 _NO_ANSWER = re.compile(
-    r"refus|declin|(don'?t|do not) know|prefer not|rather not|unknown|not sure|unsure|missing"
+    r"^dk$|refus|declin|(don'?t|do not) know|prefer not|rather not|unknown|not sure|unsure|missing"
     r"|no (answer|response)|not (asked|answered|ascertained|applicable)"
 )
 
@@ -73,9 +74,29 @@ def find_target(sheet: Sheet, outcome: Outcome, kept: NDArray[np.bool_]) -> Targ
     column, unknown = sheet[name], f"No answer to {name}"
     if cutoff is not None:
         score, definition = column.numbers(), f"{name} of {shown(cutoff)} or more"
+        _check_score(sheet, name, score[kept])
         return Target(_reaches(score, cutoff), definition, unknown, items, name, score)
     truth, definition = _by_answer(sheet.as_answers(name), outcome, kept)
     return Target(truth, definition, unknown, items, name)
+
+
+def _check_score(sheet: Sheet, name: str, score: NDArray[np.float64]) -> None:
+    """A refusal code is no score, and a score is no refusal code."""
+    known = score[np.isfinite(score)]
+    if not len(known):
+        return
+    codes = [code for code in refusal_codes(known) if not 0 < code < 10]
+    if codes and sheet.rules[name].valid is None:
+        raise DataError(
+            f"{name!r} holds {', '.join(map(shown, codes))}, like a code for no answer.",
+            "List it under columns.missing, or give columns.valid if it is a real score.",
+        )
+    listed = [code for code in map(token, sheet.rules[name].missing) if isinstance(code, float)]
+    if inside := [code for code in listed if known.min() < code < known.max()]:
+        raise DataError(
+            f"columns.missing drops the scores {', '.join(map(shown, inside))} of {name!r}.",
+            "Narrow its pattern, so that it leaves this column alone.",
+        )
 
 
 def _reaches(score: NDArray[np.float64], cutoff: float) -> NDArray[np.float64]:
@@ -117,6 +138,8 @@ def _doubtful(cases: list[str], others: list[str]) -> list[str]:
     known = {token(answer) for answer in [*cases, *others]}
 
     def odd(answer: Token) -> bool:
+        if {"yes", "no"} <= known:
+            return answer != "no" and token(cases[0]) == "yes"
         if isinstance(answer, float):
             return answer < 0 or (answer >= 7 and answer - 1 not in known)
         words = [word for word in map(token, cases) if isinstance(word, str)]

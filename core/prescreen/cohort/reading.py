@@ -21,6 +21,7 @@ from prescreen.errors import DataError, listing
 # Among numbers these mean no answer. Among words they may be real answers.
 BLANKS = frozenset(["na", "n/a", "nan", "null", "none", ".", "-", "#n/a", "#null!", "<na>"])
 MOST_ANSWERS = 200
+_WHOLE = re.compile(r"^(\d+)\.0$")
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,7 @@ def _in_bulk(
     if (rules.type or entry.type) == "number" or rules.recode:
         return None
     folded = texts.str.lower().str.replace(r"\s+", " ", regex=True)
+    folded = folded.str.replace(_WHOLE.pattern, r"\1", regex=True)
     blank = folded.isin(["", *(shown(code).lower() for code in missing)])
     places, levels = pd.factorize(folded.where(~blank))
     if len(levels) <= MOST_ANSWERS and rules.type != "text":
@@ -141,7 +143,7 @@ def _cells(
     found: list[_Cell | None] = []
     for value, count in zip(distinct, counts.tolist(), strict=True):
         # As text, 007 and 7 are two people, and a long id loses no digits.
-        code = shown(value).casefold() if as_text else token(value)
+        code = _WHOLE.sub(r"\1", shown(value).casefold()) if as_text else token(value)
         text = labels.get(code) or shown(value)
         names = {code, token(text)} if code in labels or as_text else {code}
         rule = next((n for n in (code, token(text)) if n in recode), "*") if recode else None

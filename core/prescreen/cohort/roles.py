@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from prescreen import limits
 from prescreen.cohort.column import Column
+from prescreen.cohort.identity import is_personal, named_like_id
 from prescreen.cohort.outcomes import Target
 from prescreen.cohort.reading import distinct_cells
 from prescreen.cohort.sheet import Sheet
@@ -19,15 +19,7 @@ PREDICTOR = "predictor"
 FREE_TEXT = "free text"
 ROW_NUMBER = "row number"
 EXCLUDED = "excluded"
-
-_ID_WORDS = {"id", "uid", "uuid", "pid", "sid", "seqn", "mrn", "identifier"}
-_WHO = r"(subj(ect)?|participant|patient|person|student|respondent|record|user|case|client)"
-
-
-def named_like_id(name: str) -> bool:
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    whole = re.fullmatch(_WHO + r"(id|no|nr|num|number|code|key|name)?", "".join(words))
-    return bool(whole or _ID_WORDS & set(words))
+EMPTY = "empty"
 
 
 def assign_roles(
@@ -66,12 +58,16 @@ def _by_content(sheet: Sheet, name: str, rows: NDArray[np.intp]) -> str:
     values = column.values[rows]
     filled = values[np.isfinite(values)]
     if not len(filled):
-        return "empty"
+        return EMPTY
     # A box that is ticked or left blank has one answer, but still tells people apart.
     if filled.min() == filled.max() and len(filled) == len(values):
         return "constant"
-    declared = sheet.rules[name].type is not None
-    return ROW_NUMBER if not declared and _numbers_rows(column) else PREDICTOR
+    if sheet.rules[name].type is not None:
+        return PREDICTOR
+    if _numbers_rows(column):
+        return ROW_NUMBER
+    described = sheet.entry(name).type or sheet.entry(name).answers or column.type == "ordinal"
+    return FREE_TEXT if not described and is_personal(column, rows, sheet.people) else PREDICTOR
 
 
 def _check_answers(sheet: Sheet, name: str) -> None:

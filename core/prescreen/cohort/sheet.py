@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from prescreen import limits
 from prescreen.cohort.column import Column, shown
-from prescreen.cohort.reading import Rules, read_column
+from prescreen.cohort.reading import BLANKS, Rules, read_column
 from prescreen.cohort.visits import Visits
 from prescreen.data import Data, Entry
 from prescreen.errors import DataError, Problems, listing
@@ -67,6 +68,16 @@ class Sheet:
         return self._filled[name]
 
     @cached_property
+    def people(self) -> NDArray[np.intp]:
+        """A number for each row's person. A row with no id is a person of its own."""
+        own = np.arange(len(self))
+        if "id" not in self.roles:
+            return own
+        ids = self[self.roles["id"]].values
+        # Numbered as they first appear, so that how ids are spelled moves no split.
+        return np.asarray(pd.factorize(np.where(np.isnan(ids), -1 - own, ids))[0])
+
+    @cached_property
     def visits(self) -> Visits | None:
         if not {"id", "time"} <= set(self.roles):
             return None
@@ -81,7 +92,7 @@ class Sheet:
         if name not in self._read:
             rules = self.rules[name]
             if name == self.roles.get("id"):
-                rules = replace(rules, type="text")
+                rules = replace(rules, type="text", missing=[*rules.missing, *BLANKS])
             self._read[name] = read_column(name, self.cells(name), self.entry(name), rules)
         return self._read[name]
 
@@ -143,13 +154,14 @@ class Sheet:
             self.lists[role] = list(dict.fromkeys([*names, *each(getattr(columns, role), role)]))
         for key, rule in _RULES.items():
             for pattern, value in getattr(columns, key).items():
-                for name in each([pattern], key, pattern):
-                    self._add_rule(name, rule, value)
+                self._add_rule(each([pattern], key, pattern), rule, value)
 
-    def _add_rule(self, name: str, rule: str, value: Any) -> None:
-        if rule == "missing":
-            value = [*self.rules[name].missing, *value]
-        self.rules[name] = replace(self.rules[name], **{rule: value})
+    def _add_rule(self, names: list[str], rule: str, value: Any) -> None:
+        # A glob of refusal codes is not meant for patient 99, or for a weight of 7.
+        spared = {*self.roles.values(), *self.lists["replicate_weights"]} if names[1:] else set()
+        for name in set(names) - spared:
+            own = [*self.rules[name].missing, *value] if rule == "missing" else value
+            self.rules[name] = replace(self.rules[name], **{rule: own})
 
 
 def _headers(data: Data) -> list[str]:

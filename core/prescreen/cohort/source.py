@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
@@ -22,11 +22,21 @@ from prescreen.spec.refs import DatasetRef, validate
 from prescreen.spec.study import Study
 
 
-def load_data(spec: Any, registry: Registry, purpose: Literal["study", "prediction"]) -> Data:
+def load_data(
+    spec: Any,
+    registry: Registry,
+    purpose: Literal["study", "prediction"],
+    wanted: Collection[str] | None = None,
+) -> Data:
     """Load a dataset that is written as in a spec."""
     ref = spec if isinstance(spec, DatasetRef) else validate(DatasetRef, spec, registry)
-    request = Request(purpose, partial(load_data, registry=registry, purpose=purpose))
-    data = ref.build(registry).load(request)
+    request = Request(purpose, partial(load_data, registry=registry, purpose=purpose), wanted)
+    try:
+        data = ref.build(registry).load(request)
+    except OSError as error:
+        if error.filename is None:
+            raise
+        raise DataError(f"{error.strerror}.", "Check the path.", place=error.filename) from None
     if not isinstance(data, Data):
         raise PluginError(
             f"The dataset {ref.use!r} returned a {type(data).__name__}.",
@@ -64,7 +74,9 @@ def open_source(
             meets = kept_by(sheet[name], condition)
             if not (kept & meets).any():
                 raise DataError("No row meets this condition.", "Loosen it.")
-            dropped[f"Outside the study: {requirement(name, condition)}"] = int((kept & ~meets).sum())
+            dropped[f"Outside the study: {requirement(sheet[name], condition)}"] = int(
+                (kept & ~meets).sum()
+            )
             kept &= meets
     targets = {}
     for name, outcome in outcomes.items():

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.cohort.column import Column, shown
+from prescreen.cohort.identity import named_like_id
 from prescreen.errors import DataError
 from prescreen.spec.columns import Condition
 
@@ -38,7 +39,15 @@ def beyond(column: Column, bound: float | date) -> NDArray[np.float64]:
     return column.numbers() - bound
 
 
-def requirement(name: str, condition: Condition) -> str:
+def is_private(column: Column) -> bool:
+    """Whether a condition on it may name people."""
+    return column.type == "text" or named_like_id(column.name)
+
+
+def requirement(column: Column, condition: Condition) -> str:
+    name = column.name
+    if is_private(column):
+        return f"{name} must meet the spec's condition"
     words = {"min": "at least", "max": "at most", "among": "one of", "without": "other than"}
     parts = [
         f"{words[key]} {', '.join(map(shown, value if isinstance(value, list) else [value]))}"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from prescreen.metrics.ranking import Ranking
@@ -9,53 +11,55 @@ from prescreen.metrics.scored import Floats, Scored
 
 GRID = np.linspace(0, 1, 201)
 
-
-def _fold_rankings(scored: Scored) -> list[Ranking]:
-    folds = [fold for repeat in scored.parts(scored.repeat) for fold in repeat.parts(repeat.fold)]
-    return [Ranking.of(fold) for fold in folds if fold.truth.any() and not fold.truth.all()]
+Parts = Callable[[Scored], list[Scored]]
 
 
-def _average(curves: list[Floats]) -> Floats:
-    return np.mean(curves, axis=0) if curves else GRID * np.nan
+def _average(scored: Scored, parts: Parts, curve: Callable[[Ranking], Floats]) -> Floats:
+    """A curve averaged over the repeats, and over each one's folds or lists."""
+    found = [part for repeat in scored.parts(scored.repeat) for part in parts(repeat)]
+    found = [part for part in found if part.truth.any() and not part.truth.all()]
+    if not found:
+        return GRID * np.nan
+    curves = [curve(Ranking.of(part)) for part in found]
+    return np.asarray(np.average(curves, axis=0, weights=[part.say for part in found]))
+
+
+def _roc(r: Ranking) -> Floats:
+    false = np.append(np.hstack([r.false - r.tied, r.false]) / r.non_cases, 1)
+    found = np.append(np.hstack([r.found - r.cases, r.found]) / r.total, 1)
+    return np.asarray(np.interp(GRID, false, found, left=0))
 
 
 def roc(scored: Scored) -> Floats:
     """Sensitivity along `GRID` of 1 - specificity, averaged over folds as the AUC is."""
-    curves = []
-    for r in _fold_rankings(scored):
-        false = np.append(np.hstack([r.false - r.tied, r.false]) / r.non_cases, 1)
-        found = np.append(np.hstack([r.found - r.cases, r.found]) / r.total, 1)
-        curves.append(np.interp(GRID, false, found, left=0))
-    return _average(curves)
+    return _average(scored, Scored.folds, _roc)
 
 
-def _along_sensitivity(ranking: Ranking, values: Floats) -> Floats:
-    found = (ranking.found / ranking.total)[:, 0]
-    return np.asarray(values[np.searchsorted(found, GRID - 1e-9), 0])
+def _by_sensitivity(scored: Scored, parts: Parts, values: Callable[[Ranking], Floats]) -> Floats:
+    def curve(r: Ranking) -> Floats:
+        return np.asarray(values(r)[np.searchsorted((r.found / r.total)[:, 0], GRID - 1e-9), 0])
+
+    return _average(scored, parts, curve)
 
 
 def precision(scored: Scored) -> Floats:
     """PPV along `GRID` of sensitivity, averaged over folds."""
-    return _average([_along_sensitivity(r, r.precision()) for r in _fold_rankings(scored)])
+    return _by_sensitivity(scored, Scored.folds, Ranking.precision)
 
 
 def saved(scored: Scored) -> Floats:
     """Interviews saved along `GRID` of sensitivity."""
-    rankings = [Ranking.of(repeat) for repeat in scored.parts(scored.repeat)]
-    return _average([_along_sensitivity(r, r.saved(r.found, r.false)) for r in rankings])
+    return _by_sensitivity(scored, Scored.lists, lambda r: r.saved(r.found, r.false))
 
 
 def plan(scored: Scored) -> list[Floats]:
     """Along `GRID`: the shares of people interviewed, found and missed, and interviews saved."""
-    rankings, cases = (
-        [Ranking.of(part) for part in scored.parts(scored.repeat)],
-        scored.truth.mean(),
-    )
-    called, found = (
-        _average([_along_sensitivity(r, count(r) / (r.total + r.non_cases)) for r in rankings])
-        for count in (lambda r: r.found + r.false, lambda r: r.found)
-    )
-    return [called, found, cases - found, saved(scored)]
+
+    def share(count: Callable[[Ranking], Floats]) -> Floats:
+        return _by_sensitivity(scored, Scored.lists, lambda r: count(r) / (r.total + r.non_cases))
+
+    called, found = share(lambda r: r.found + r.false), share(lambda r: r.found)
+    return [called, found, share(lambda r: r.total - r.found), saved(scored)]
 
 
 def reliability(scored: Scored) -> tuple[Floats, Floats]:

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prescreen.cohort.cohort import Cohort, Sample
+from prescreen.cohort.identity import FEW_PEOPLE
 from prescreen.evaluation.estimates import Estimate, estimates
 from prescreen.evaluation.held import Held, Line
 from prescreen.evaluation.prevalence import prevalence
@@ -29,7 +30,9 @@ Cell = tuple[Line, str, str]
 def subgroups_of(sample: Sample) -> Iterator[tuple[str, NDArray[np.bool_]]]:
     for column in sample.subgroups:
         for value in np.unique(column.values[np.isfinite(column.values)]):
-            yield f"{column.name}={column.text(value)}", column.values == value
+            members = column.values == value
+            if len(np.unique(sample.people[members])) >= FEW_PEOPLE:
+                yield f"{column.name}={column.text(value)}", members
 
 
 @dataclass

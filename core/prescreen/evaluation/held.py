@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,7 +60,7 @@ def _held(task: Task, result: Mapping[str, Any], given: Mapping[str, Any]) -> He
     repeat = task.split.repeat + given["draw"] * repeats
     risk, fold = given["risk"], max(task.split.fold, 0)
     scored = Scored.plain(given["truth"], risk, risk >= result["threshold"])
-    scored = replace(scored, fold=scored.fold + fold, repeat=scored.repeat + repeat)
+    scored = scored.within(repeat, fold, given["split"] == "cv" and bool(task.validation.by))
     return Held(scored, given["places"], {(repeat, fold): result["seconds"]})
 
 

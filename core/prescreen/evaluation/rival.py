@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from prescreen.cohort.cohort import Cohort
 from prescreen.evaluation.held import Held, Line, joined
@@ -34,5 +33,5 @@ def _predictions(cohort: Cohort, split: Split) -> Iterator[tuple[str, Held]]:
         if sample.last_score is not None:
             risk, fold = risks_of(sample.last_score[places], True, line), max(split.fold, 0)
             scored = Scored.plain(sample.truth[places], risk, risk >= truth.mean())
-            scored = replace(scored, fold=scored.fold + fold, repeat=scored.repeat + split.repeat)
+            scored = scored.within(split.repeat, fold, name == "cv" and sample.site is not None)
             yield name, Held(scored, places, {(split.repeat, fold): 0.0})

@@ -60,11 +60,18 @@ def separates(levels: Levels, truth: NDArray[np.bool_]) -> bool:
 
 
 def linear_weights(parts: Values, whole: Values) -> Values | None:
-    """The weights of the parts, if the whole is their weighted sum."""
+    """The weights of the parts, if the whole is their weighted sum but for slips and refusals."""
     complete = np.isfinite(parts).all(axis=1) & np.isfinite(whole)
-    parts, whole = parts[complete], whole[complete]
-    if len(whole) < 2 * parts.shape[1] + 10 or (whole != np.median(whole)).sum() < 10:
+    if complete.sum() < 2 * parts.shape[1] + 12:
         return None
-    parts, whole = parts - parts.mean(axis=0), whole - whole.mean()
-    weights = np.linalg.lstsq(parts.T @ parts, parts.T @ whole)[0]
-    return weights if (whole - parts @ weights).var() < 0.005 * whole.var() else None
+    parts, whole = np.column_stack([parts[complete], np.ones(complete.sum())]), whole[complete]
+    # The first fit is to clipped values, and each later one to the rows that the last fitted best.
+    aim, kept = np.clip(whole, *np.quantile(whole, [0.02, 0.88])), np.ones(len(whole), dtype=bool)
+    for tolerance in (0.6, 0.6, 0.3, 0.1, 0.005):
+        weights = np.linalg.lstsq(parts[kept].T @ parts[kept], parts[kept].T @ aim[kept])[0]
+        misses, aim = np.abs(whole - parts @ weights), whole
+        kept = misses <= np.quantile(misses, 0.85)
+        varied = (aim[kept] != np.median(aim[kept])).sum() >= 10
+        if not varied or np.mean(misses[kept] ** 2) > tolerance * aim[kept].var():
+            return None
+    return np.asarray(weights[:-1])

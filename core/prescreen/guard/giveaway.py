@@ -34,9 +34,6 @@ def giveaways(
             reason = _by_answers(column, target, answered, filled) or reason
         if reason:
             yield column.name, reason
-    if target.column is not None and target.score is not None:
-        for name in _summands(predictors, target.score, thinned(rows)):
-            yield name, f"is one of the items that add up to {target.column!r}"
 
 
 def _by_answers(
@@ -67,26 +64,3 @@ def _by_blanks(column: Column, target: Target, rows: NDArray[np.intp]) -> str | 
     if determines(filled.astype(np.intp), truth.astype(np.intp)):
         return "is blank for just the cases, or just the non-cases"
     return None
-
-
-def _summands(
-    predictors: Sequence[Column], score: NDArray[np.float64], rows: NDArray[np.intp]
-) -> list[str]:
-    """The undeclared items of an outcome that the file gives as a total."""
-    score, candidates = score[rows], {}
-    for column in predictors:
-        values = column.values[rows]
-        filled = np.isfinite(values)
-        if filled.mean() >= 0.9 and 1 < len(np.unique(values[filled])) <= 11:
-            with np.errstate(all="ignore"):
-                likeness = np.corrcoef(values[filled], score[filled])[0, 1]
-            candidates[column.name] = (abs(np.nan_to_num(likeness)), values)
-    names = sorted(candidates, key=lambda name: -candidates[name][0])[: min(40, len(rows) // 4)]
-    if len(names) < 2:
-        return []
-    weights = linear_weights(np.column_stack([candidates[name][1] for name in names]), score)
-    if weights is None:
-        return []
-    return [
-        name for name, w in zip(names, abs(weights), strict=True) if w > 0.2 * abs(weights).max()
-    ]

@@ -10,12 +10,26 @@ import numpy as np
 
 from prescreen.cohort.build import StudyData
 from prescreen.cohort.cohort import Cohort
-from prescreen.errors import DataError, Problem
+from prescreen.cohort.identity import names_a_person
+from prescreen.cohort.roles import EXCLUDED, PREDICTOR
+from prescreen.cohort.source import Source
+from prescreen.errors import DataError, Problem, listing
 from prescreen.guard.giveaway import giveaways
-from prescreen.guard.people import duplicate_rows, shared_ids, shared_rows, undeclared_ids
+from prescreen.guard.items import undeclared_items
+from prescreen.guard.people import (
+    blank_ids,
+    duplicate_rows,
+    ids_apart_by_zeros,
+    shared_ids,
+    shared_rows,
+    undeclared_ids,
+)
 from prescreen.guard.strength import strengths
 
 STRONG = 0.8
+
+Finding = tuple[tuple[str, ...], Problem]
+"""The columns that `allow` must name to override it, and what is wrong."""
 
 
 @dataclass(frozen=True)
@@ -28,58 +42,98 @@ class Findings:
 
 def guard(data: StudyData) -> Findings:
     allow = set(data.source.sheet.lists["allow"])
-    found = list(dict.fromkeys([*_giveaways(data), *_repeats(data), *_overlaps(data)]))
-    if stops := [problem for column, problem in found if column not in allow]:
+    checks = (_giveaways, _items, _repeats, _overlaps)
+    found = list(dict.fromkeys(finding for check in checks for finding in check(data)))
+    if stops := [problem for columns, problem in found if not allow.issuperset(columns)]:
         raise DataError.of(stops)
     alone = {name: strengths(cohort) for name, cohort in data.cohorts.items()}
     notes = {name: _notes(cohort, alone[name]) for name, cohort in data.cohorts.items()}
+    if count := ids_apart_by_zeros(data.source.sheet):
+        note = (
+            f"{count:,} ids differ from another only in leading zeros, and count as other people."
+        )
+        notes = {name: [*own, note] for name, own in notes.items()}
     return Findings([problem.cause for _, problem in found], notes, alone)
 
 
-def _quoted(name: str) -> str:
-    return name if name.isidentifier() else json.dumps(name, ensure_ascii=False)
+def _quoted(*names: str) -> str:
+    return ", ".join(n if n.isidentifier() else json.dumps(n, ensure_ascii=False) for n in names)
 
 
-def _giveaways(data: StudyData) -> Iterator[tuple[str, Problem]]:
+def _excluding(names: Sequence[str], cause: str, data: StudyData) -> Finding:
+    remedy = f"Add `columns: {{exclude: [{_quoted(*names)}]}}`, or `allow` if it is fair."
+    return tuple(names), Problem(cause, remedy, data.source.sheet.data.source)
+
+
+def _giveaways(data: StudyData) -> Iterator[Finding]:
     source, sheet = data.source, data.source.sheet
     for outcome, cohort in data.cohorts.items():
         target = source.targets[outcome]
         # Under `ahead` this visit's score and items are fair, and the later visit's are not.
         predictors = [sheet[name] for name in cohort.predictors if name not in target.columns]
         items = [target.column_at_outcome(sheet[name]) for name in target.items]
-        for name, reason in dict(giveaways(predictors, target, items, cohort.sample.rows)).items():
-            cause = f"The predictor {name!r} gives {outcome} away: it {reason}."
-            remedy = f"Add `columns: {{exclude: [{_quoted(name)}]}}`, or `allow` if it is fair."
-            yield name, Problem(cause, remedy, sheet.data.source)
+        for name, reason in giveaways(predictors, target, items, cohort.sample.rows):
+            yield _excluding(
+                [name], f"The predictor {name!r} gives {outcome} away: it {reason}.", data
+            )
 
 
-def _repeats(data: StudyData) -> Iterator[tuple[str, Problem]]:
+def _items(data: StudyData) -> Iterator[Finding]:
     sheet = data.source.sheet
-    rows = np.unique(np.concatenate([cohort.sample.rows for cohort in data.cohorts.values()]))
-    for column in undeclared_ids(sheet, dict(data.roles), rows):
-        cause = (
-            f"{column.name!r} looks like a person's id and repeats, so a model could be scored on "
-            "people that it learned from."
-        )
-        remedy = f"Add `columns: {{id: {_quoted(column.name)}}}`, or `allow` if it is no id."
-        yield column.name, Problem(cause, remedy, sheet.data.source)
+    columns = [sheet[name] for name, role in data.roles.items() if role in (PREDICTOR, EXCLUDED)]
+    for outcome, cohort in data.cohorts.items():
+        if (target := data.source.targets[outcome]).column is not None:
+            found = undeclared_items(columns, target, cohort.sample.rows)
+            if names := [name for name in cohort.predictors if name in found]:
+                cause = (
+                    f"{listing(names, 3)} give {outcome} away: they are items that add up to it."
+                )
+                yield _excluding(names, cause, data)
 
 
-def _overlaps(data: StudyData) -> Iterator[tuple[str, Problem]]:
+def _repeats(data: StudyData) -> Iterator[Finding]:
+    for source in filter(None, (data.source, data.external)):
+        sheet = source.sheet
+        rows = np.unique(np.concatenate([source.rows_of(outcome) for outcome in data.cohorts]))
+        roles = data.roles if source is data.source else _external_roles(source)
+        for column in undeclared_ids(sheet, roles, rows):
+            cause = (
+                f"{column.name!r} looks like a person's id and repeats, so one person would count "
+                "as several, in training and held out."
+            )
+            remedy = f"Add `columns: {{id: {_quoted(column.name)}}}`, or `allow` if it is no id."
+            if source is data.external and "id" in data.source.sheet.roles:
+                remedy = f"Rename it {data.source.sheet.roles['id']!r}, as the study's id."
+            yield (column.name,), Problem(cause, remedy, sheet.data.source)
+        if count := blank_ids(sheet, rows):
+            name = sheet.roles["id"]
+            cause = (
+                f"The id {name!r} is blank in {count:,} rows, so their people cannot be kept whole."
+            )
+            remedy = f"Fill it in, or add `columns: {{allow: [{_quoted(name)}]}}` if each is new."
+            yield (name,), Problem(cause, remedy, sheet.data.source)
+
+
+def _external_roles(external: Source) -> dict[str, str]:
+    """Only a person's id matters there, as nothing is learned from its other columns."""
+    names = filter(names_a_person, external.sheet.names)
+    return {name: EXCLUDED for name in names if name not in external.sheet.roles.values()}
+
+
+def _overlaps(data: StudyData) -> Iterator[Finding]:
     if data.external is None:
         return
-    name, place = data.source.sheet.roles.get("id", ""), data.external.sheet.data.source
-    way_out = f", or add `columns: {{allow: [{_quoted(name)}]}}` if they differ" if name else ""
+    place, remove = data.external.sheet.data.source, "Remove these people from one of the two"
     for outcome, cohort in data.cohorts.items():
-        if count := shared_ids(data.source, data.external, outcome):
-            cause = (
-                f"By {name!r}, {count:,} people are in both the development and the external data."
-            )
-        elif count := shared_rows(cohort):
+        name, count = shared_ids(data.source, data.external, outcome)
+        if count:
+            cause = f"By {name!r}, {count:,} people are in both the development and external data."
+            remedy = f"{remove}, or add `columns: {{allow: [{_quoted(name)}]}}` if they differ."
+            yield (name,), Problem(cause, remedy, place)
+        if count := shared_rows(cohort):
             cause = f"{count:,} external rows repeat development rows answer for answer."
-        else:
-            continue
-        yield name, Problem(cause, f"Remove these people from one of the two{way_out}.", place)
+            remedy = f'{remove}, or add `columns: {{allow: ["*"]}}` if they differ.'
+            yield cohort.predictors, Problem(cause, remedy, place)
 
 
 def _notes(cohort: Cohort, alone: Mapping[str, float]) -> list[str]:

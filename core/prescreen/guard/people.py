@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,33 +11,44 @@ from numpy.typing import NDArray
 
 from prescreen.cohort.cohort import Cohort
 from prescreen.cohort.column import Column
-from prescreen.cohort.design import people_of
-from prescreen.cohort.roles import EXCLUDED, FREE_TEXT, PREDICTOR, named_like_id
+from prescreen.cohort.identity import named_like_id, names_a_group, names_a_person
+from prescreen.cohort.roles import EXCLUDED, FREE_TEXT, PREDICTOR
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.source import Source
 from prescreen.guard.evidence import thinned
 
-_NOT_A_PERSON = re.compile(
-    r"site|clinic|school|cent(er|re)|hospital|region|state|county|countr|city|district|zip|post"
-    r"|house|hh|famil|interviewer|provider|doctor|therapist|class|team|group|arm|wave|visit|event"
-    r"|psu|upa_|strat|cluster|job|occup|course|survey|item|question",
-    re.IGNORECASE,
-)
 _PAIRS = 500
 
 
-def undeclared_ids(sheet: Sheet, roles: dict[str, str], rows: NDArray[np.intp]) -> Iterator[Column]:
-    """Columns that look like a person's id and repeat, unless a declared id already does."""
-    if len(np.unique(people_of(sheet)[rows])) < len(rows):
+def undeclared_ids(
+    sheet: Sheet, roles: Mapping[str, str], rows: NDArray[np.intp]
+) -> Iterator[Column]:
+    """Columns that look like a person's id, and that repeat across the declared people."""
+    people = sheet.people[rows]
+    if len(np.unique(people)) < 0.9 * len(rows):
         return
+    # One row a person, so that only repeats that the declared id misses are left.
+    rows = rows[np.sort(np.unique(people, return_index=True)[1])]
     facts = [sheet[name] for name, role in roles.items() if role == PREDICTOR]
     for name, role in roles.items():
         # Excluding an id does not keep its people whole. A dataset's own exclusions are vetted.
-        open_to_doubt = (
-            role in (PREDICTOR, FREE_TEXT, EXCLUDED) and name not in sheet.default_excluded
-        )
-        if open_to_doubt and not _NOT_A_PERSON.search(name) and _is_id(sheet, name, facts, rows):
+        doubted = role in (PREDICTOR, FREE_TEXT, EXCLUDED) and name not in sheet.default_excluded
+        if doubted and not names_a_group(name) and _is_id(sheet, name, facts, rows):
             yield sheet[name]
+
+
+def blank_ids(sheet: Sheet, rows: NDArray[np.intp]) -> int:
+    """Rows without an id, if they may be later visits: as where a spreadsheet merged its cells."""
+    if "id" not in sheet.roles:
+        return 0
+    blank = int(np.isnan(sheet[sheet.roles["id"]].values[rows]).sum())
+    repeats = len(np.unique(sheet.people[rows])) < 0.9 * len(rows)
+    return blank if repeats or blank > 0.05 * len(rows) else 0
+
+
+def ids_apart_by_zeros(sheet: Sheet) -> int:
+    levels = sheet[sheet.roles["id"]].levels if "id" in sheet.roles else ()
+    return len(levels) - len({level.lstrip("0") for level in levels})
 
 
 def _is_id(sheet: Sheet, name: str, facts: Sequence[Column], rows: NDArray[np.intp]) -> bool:
@@ -47,7 +58,10 @@ def _is_id(sheet: Sheet, name: str, facts: Sequence[Column], rows: NDArray[np.in
     distinct = len(pd.unique(values))
     if column.type == "date" or distinct < 8 or distinct == len(rows) or (values % 1).any():
         return False
-    if named_like_id(name):
+    # An id of something else, such as a diagnosis, has many rows to each value.
+    if names_a_person(name) or (
+        named_like_id(name) and len(rows) / distinct <= 6 and distinct >= 50
+    ):
         return True
     # A codebook says what a column is, and everyone has an id.
     labelled = column.label != name and not named_like_id(column.label)
@@ -95,18 +109,28 @@ def _steps(fact: Column, rows: NDArray[np.intp], pairs: NDArray[np.intp]) -> NDA
     return steps[np.isfinite(steps)]
 
 
-def shared_ids(source: Source, external: Source, outcome: str) -> int:
-    """How many ids are in both the development and the external data."""
-    ids = []
-    for side in (source, external):
-        if "id" not in side.sheet.roles:
-            return 0
-        column = side.sheet[side.sheet.roles["id"]]
-        values = column.values[side.rows_of(outcome)]
-        present = np.unique(values[np.isfinite(values)]).astype(int)
+def shared_ids(source: Source, external: Source, outcome: str) -> tuple[str, int]:
+    """The id column that has most people in both the development and the external data."""
+    own, other = (_ids(side.sheet, side.rows_of(outcome)) for side in (source, external))
+    counts = [(name, len(ids & theirs)) for name, ids in own.items() for theirs in other.values()]
+    return max(counts, key=lambda pair: pair[1], default=("", 0))
+
+
+def _ids(sheet: Sheet, rows: NDArray[np.intp]) -> dict[str, set[str]]:
+    """The declared id, or else any that is not a mere count, which every file has from 1."""
+    if "id" in sheet.roles:
+        columns = [sheet[sheet.roles["id"]]]
+    else:
+        named = (sheet[name] for name in sheet.names if not names_a_group(name))
+        columns = [
+            c for c in named if len(c.levels) >= 20 and (named_like_id(c.name) or _numbered(c))
+        ]
+    found = {}
+    for column in columns:
+        present = np.unique(column.values[rows][np.isfinite(column.values[rows])]).astype(int)
         # One file's 007 is the 7 of another that went through a spreadsheet.
-        ids.append({column.levels[level].casefold().lstrip("0") for level in present})
-    return len(ids[0] & ids[1])
+        found[column.name] = {column.levels[level].casefold().lstrip("0") for level in present}
+    return found
 
 
 def _fingerprints(codes: NDArray[np.float64], width: int) -> pd.Series:

@@ -6,11 +6,10 @@ import re
 
 import numpy as np
 
-from prescreen.cohort.roles import named_like_id
+from prescreen.cohort.identity import named_like_id, names_a_group
 from prescreen.cohort.sheet import Sheet
 from prescreen.init.lines import Line
 
-_PLACE = re.compile(r"site|clinic|cent(er|re)|school|hospital|region|state|interviewer", re.I)
 _SURVEY_WEIGHT = re.compile(
     r"wgt|wght|^wt(mec|int|fa)|llcpwt|\bpweight"
     r"|(sampl\w*|survey|final( \w+)?|design|person|interview|exam|replicate)[ _.]?(weight|wt)",
@@ -28,7 +27,7 @@ def id_lines(sheet: Sheet) -> list[Line]:
     why = "A person's rows never straddle a split."
     if "id" in sheet.roles:
         return [Line("id", sheet.roles["id"], why)]
-    named = [name for name in sheet.names if named_like_id(name) and not _PLACE.search(name)]
+    named = [name for name in sheet.names if named_like_id(name) and not names_a_group(name)]
     counts = {name: sheet.cells(name).nunique() for name in named}
     # Of a row's id and a person's, the person's has fewer values. A yes or no has fewer still.
     likely = [name for name in named if counts[name] >= min(len(sheet) / 2, 10)]

@@ -11,7 +11,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prescreen.cohort.column import Column
-from prescreen.cohort.design import people_of
 from prescreen.cohort.outcomes import Target, find_target
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError
@@ -109,7 +108,7 @@ def _tried(sheet: Sheet, guess: Guess) -> _Proposal | None:
     except DataError:
         return None
     known = np.isfinite(target.truth)
-    fewest = min(people_by_class(target.truth[known].astype(np.int8), people_of(sheet)[known]))
+    fewest = min(people_by_class(target.truth[known].astype(np.int8), sheet.people[known]))
     return _Proposal(guess, target, fewest) if fewest else None
 
 

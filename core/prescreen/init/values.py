@@ -7,7 +7,8 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from prescreen.cohort.column import Column, shown
+from prescreen.cohort.column import Column
+from prescreen.cohort.refusals import refusal_codes
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import listing
 from prescreen.init.lines import Line, section
@@ -21,8 +22,6 @@ _REFUSED = (
 _UNKNOWN = r"(don'?t|do not) know|dk|unknown|not sure|não sabe|no sabe|weiß nicht"
 _REFUSAL = re.compile(_REFUSED)
 _NO_ANSWER = re.compile(rf"({_REFUSED}|{_UNKNOWN})( ?(/|or) ?({_REFUSED}|{_UNKNOWN}))*")
-_HIGH_CODE = re.compile(r"7{1,8}|8{1,8}|9{0,7}[789]")
-_LOW_CODE = re.compile(r"-([1-9]|77+|88+|9+[789])")
 
 _LIMITS = {r"age|idade|edad|alter": (0, 120), r"bmi": (10, 100)}
 _FAR = 10
@@ -34,7 +33,7 @@ def missing_lines(sheet: Sheet) -> list[Line]:
     labels = dict.fromkeys(label for column in columns for label in _refusal_labels(column))
     lines = [Line("*", list(labels), "By their labels.")] if labels else []
     for column in columns:
-        if codes := _refusal_codes(column):
+        if column.type == "number" and (codes := refusal_codes(column.values)):
             rest = column.values[np.isfinite(column.values) & ~np.isin(column.values, codes)]
             span = f"The other answers run from {rest.min():g} to {rest.max():g}."
             lines.append(Line(column.name, codes, span))
@@ -61,39 +60,6 @@ def _refusal_labels(column: Column) -> list[str]:
         for level, code in zip(column.levels, column.codes, strict=True)
         if (_NO_ANSWER if isinstance(code, float) else _REFUSAL).fullmatch(fold_text(level))
     ]
-
-
-def _refusal_codes(column: Column) -> list[float]:
-    """Codes such as 9, 77 or -9 that lie apart from the other values."""
-    if column.type != "number":
-        return []
-    values, counts = np.unique(column.values[np.isfinite(column.values)], return_counts=True)
-    if counts.sum() < _FEWEST_VALUES:
-        return []
-    start = next((i for i, v in enumerate(values) if not _LOW_CODE.fullmatch(shown(v))), 0)
-    # -2 to 2 is a scale.
-    if start and (values[start] < 0 or values[0] == -values[-1]):
-        start = 0
-    end = len(values)
-    for at in range(len(values) - 1, start, -1):
-        if not _HIGH_CODE.fullmatch(shown(values[at])):
-            break
-        if _lies_apart(values[at], counts[at], values[start:at], counts[start:at]):
-            end = at
-    # 8 is a code only beside 7 or 9.
-    end += values[end:].tolist() == [8]
-    return [*values[:start].tolist(), *values[end:].tolist()]
-
-
-def _lies_apart(
-    code: float, count: int, below: NDArray[np.float64], counts: NDArray[np.intp]
-) -> bool:
-    if code < 10:
-        # A count thins out towards its top, and skips values there; a scale does not.
-        is_scale = below[0] in (0, 1) and (np.diff(below) == 1).all()
-        return bool(is_scale and code - below[-1] >= (2 if below[0] else 3) and counts[-1] >= 3)
-    piles_up = count >= 5 and count > counts[-5:].sum() and code - below[-1] > 1
-    return bool(below[-1] < 0.6 * code or piles_up)
 
 
 def _impossible(column: Column) -> Line | None:

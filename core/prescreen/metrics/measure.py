@@ -38,7 +38,7 @@ def measure(
         found = [
             _one(part, sensitivity, multipliers, names) for part in scored.parts(scored.repeat)
         ]
-        return {name: _mean(repeat[name] for repeat in found) for name in names}
+        return {name: _mean((repeat[name], 1.0) for repeat in found) for name in names}
 
 
 def _one(
@@ -48,11 +48,14 @@ def _one(
     if "composite" in names:
         names = [*names, *_PARTS]
     if any(name in names for name in WITHIN_FOLD):
-        folds = [Ranking.of(part, multipliers) for part in scored.parts(scored.fold)]
-        found["auc"] = _mean(fold.auc() for fold in folds)
-        found["average_precision"] = _mean(fold.average_precision() for fold in folds)
+        folds = [(Ranking.of(part, multipliers), part.say) for part in scored.folds()]
+        found["auc"] = _mean((fold.auc(), say) for fold, say in folds)
+        found["average_precision"] = _mean((fold.average_precision(), say) for fold, say in folds)
     if "interviews_saved" in names:
-        found["interviews_saved"] = Ranking.of(scored, multipliers).interviews_saved(sensitivity)
+        found["interviews_saved"] = _mean(
+            (Ranking.of(part, multipliers).interviews_saved(sensitivity), part.say)
+            for part in scored.lists()
+        )
     if any(name in names for name in _CALIBRATION):
         found |= calibration(scored, multipliers)
     if any(name in names for name in _COUNTED):
@@ -68,10 +71,10 @@ def _composite(found: dict[str, Floats], weights: tuple[float, float]) -> Floats
     return np.where(sensitivity == 0, 0.0, weights[0] * auc + weights[1] * kappa)
 
 
-def _mean(arrays: Iterable[Floats]) -> Floats:
-    values = np.array(list(arrays), dtype=float)
+def _mean(weighted: Iterable[tuple[Floats, float]]) -> Floats:
+    values, says = (np.array(part, dtype=float) for part in zip(*weighted, strict=True))
     known = np.isfinite(values)
-    return np.asarray(np.where(known, values, 0).sum(axis=0) / known.sum(axis=0))
+    return np.asarray(says @ np.where(known, values, 0) / (says @ known))
 
 
 def confusion_cells(scored: Scored) -> Floats:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -23,12 +23,19 @@ class Scored:
     repeat: NDArray[np.intp]
     unit: NDArray[np.intp]
     weight: Floats
+    at_site: NDArray[np.bool_]
+    """Whether the folds are sites, which differ in size and in their share of cases."""
 
     @classmethod
     def plain(cls, truth: Any, risk: Any, flagged: Any) -> Scored:
         zeros = np.zeros(len(risk), dtype=np.intp)
         arrays = np.asarray(truth) == 1, np.asarray(risk, dtype=float), np.asarray(flagged)
-        return cls(*arrays, zeros, zeros, zeros, np.ones(len(risk)))
+        return cls(*arrays, zeros, zeros, zeros, np.ones(len(risk)), zeros > 0)
+
+    def within(self, repeat: int, fold: int, at_site: bool) -> Scored:
+        """The same predictions, as one fold's."""
+        given = {"repeat": repeat, "fold": fold, "at_site": at_site}
+        return replace(self, **{name: np.full(len(self), value) for name, value in given.items()})
 
     def __len__(self) -> int:
         return len(self.risk)
@@ -39,6 +46,19 @@ class Scored:
     def parts(self, numbers: NDArray[np.intp]) -> list[Scored]:
         distinct = np.unique(numbers)
         return [self] if len(distinct) == 1 else [self[numbers == n] for n in distinct]
+
+    def folds(self) -> list[Scored]:
+        return self.parts(self.fold)
+
+    def lists(self) -> list[Scored]:
+        """The groups that would each be one clinic's list."""
+        return self.folds() if self.at_site.any() else [self]
+
+    @property
+    def say(self) -> float:
+        """A fold's weight in an average: a site's is about the inverse of its AUC's variance."""
+        cases = self.truth.sum()
+        return float(cases * (len(self) - cases) / len(self)) if self.at_site.any() else 1.0
 
     def by_bin(self, bins: NDArray[np.intp], count: int, multipliers: Floats | None) -> Floats:
         """The weight in each bin (row) under each set of multipliers (column)."""

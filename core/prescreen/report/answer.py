@@ -11,7 +11,7 @@ from prescreen.report.visits import rival_verdict
 from prescreen.report.words import joined, number, percent, with_interval
 from prescreen.splits import people_by_class
 
-_FEW_PEOPLE = 100
+_FEW_PEOPLE, _TOO_GOOD = 100, 0.97
 
 
 def answer(view: OutcomeView) -> list[str]:
@@ -76,6 +76,8 @@ def _cautions(view: OutcomeView) -> Iterator[str]:
         yield f"{people} people cannot settle much: read every figure as rough."
     elif min(cases, others) < ENOUGH:
         yield f"With {cases:,} cases and {others:,} non-cases, read every figure as rough."
+    if view.estimates(view.order[0], view.splits[0])["auc"].value >= _TOO_GOOD:
+        yield "Prescreening is rarely this good: check that no predictor reflects the outcome."
     if view.plan.findings.allowed:
         yield "The guard was overridden with columns.allow, so these figures may be flattered."
     yield from _flattery(view)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from prescreen.cohort.cohort import Sample
 from prescreen.cohort.column import Column
+from prescreen.cohort.identity import FEW_PEOPLE
 from prescreen.cohort.roles import PREDICTOR
 from prescreen.evaluation.evaluate import PLAIN, SURVEY
 from prescreen.exhibits import Exhibit, Note, Table
@@ -36,7 +37,7 @@ def cohort_section(view: OutcomeView) -> Iterator[Exhibit]:
         caption = "The weighted error is linearised, unless the file has replicate weights."
         yield Table("Prevalence", pd.DataFrame(_prevalence(view)), caption, digits=4)
     yield Note("Columns", _set_aside(view))
-    for note in [*view.plan.data.notes, *cohort.notes, *view.plan.findings.notes[view.name]]:
+    for note in [*view.plan.data.notes, *view.plan.findings.notes[view.name]]:
         yield Note("", note)
 
 
@@ -102,6 +103,7 @@ def _described(column: Column, parts: list[NDArray[np.float64]]) -> Iterator[lis
             [np.bincount(k.astype(np.intp), minlength=len(column.levels)) for k in known]
         )
         common = np.sort(np.argsort(-counts.sum(axis=0), kind="stable")[:_MOST_ANSWERS])
+        common = common[counts.sum(axis=0)[common] >= FEW_PEOPLE]
         answers = {column.levels[level]: counts[:, level] for level in common}
         answers["(other answers)"] = counts.sum(axis=1) - counts[:, common].sum(axis=1)
         for answer, given in answers.items():

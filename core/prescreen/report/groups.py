@@ -7,6 +7,7 @@ from functools import partial
 
 import pandas as pd
 
+from prescreen.cohort.identity import FEW_PEOPLE
 from prescreen.evaluation.evaluate import EVERYONE, PLAIN, SURVEY, subgroups_of
 from prescreen.evaluation.held import Line
 from prescreen.exhibits import Exhibit, Figure, Table
@@ -52,7 +53,10 @@ def _subgroups(view: OutcomeView, split: str) -> Iterator[Exhibit]:
         for model in models
         for group, (counts, enough) in groups.items()
     ]
-    caption = f"A group with under {ENOUGH} cases or non-cases is {TOO_SMALL}."
+    caption = (
+        f"A group with under {ENOUGH} cases or non-cases is {TOO_SMALL}. One of under {FEW_PEOPLE} "
+        "people is left out, as its figures would be theirs."
+    )
     title = view.titled("Results by subgroup", split)
     yield Table(
         title,

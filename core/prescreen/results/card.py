@@ -7,16 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from prescreen.cohort.where import is_private
 from prescreen.evaluation.evaluate import EVERYONE, PLAIN
 from prescreen.evaluation.held import Line
 from prescreen.metrics.ranking import Ranking
 from prescreen.metrics.scored import Scored
 from prescreen.pipeline.calibrate import learn_line
+from prescreen.report.groups import TOO_SMALL
 from prescreen.report.methods import validation_words
-from prescreen.report.view import SPLITS, OutcomeView
+from prescreen.report.view import ENOUGH, SPLITS, OutcomeView
 from prescreen.report.words import percent, with_interval
 from prescreen.runner.work import Result
-from prescreen.saved.reading import describe_column, describe_dataset
+from prescreen.saved.enough import needs_of
+from prescreen.saved.reading import answered, describe_column, describe_dataset
 from prescreen.spec.metrics import LABELS
 from prescreen.spec.refs import components_in
 from prescreen.spec.stages import ModelSpec
@@ -37,6 +40,10 @@ def header_of(view: OutcomeView, model: ModelSpec, result: Result) -> dict[str, 
     holds_rows = any(getattr(component, "holds_rows", False) for component in kept)
     carried = [name for name in sheet.lists.get("carry", []) if name in result["questions"]]
     roles = {role: sheet.roles[role] for role in ("id", "time") if role in sheet.roles}
+    columns = {name: describe_column(sheet, name) for name in result["questions"]}
+    places = [view.cohort.predictors.index(name) for name in columns]
+    aucs = [plan.findings.strengths[view.name][name] for name in columns]
+    where = plan.study.model_dump(mode="json", include={"where"})["where"]
     return {
         "model": model.name,
         "outcome": view.name,
@@ -46,8 +53,9 @@ def header_of(view: OutcomeView, model: ModelSpec, result: Result) -> dict[str, 
         "plugins": {e.cls.name: f"{e.package} {e.version}" for e in entries if e.installed},
         "dataset": describe_dataset(plan.study.data, plan.registry),
         "roles": roles | ({"carry": carried} if carried else {}),
-        "where": plan.study.model_dump(mode="json", include={"where"})["where"],
-        "columns": {name: describe_column(sheet, name) for name in result["questions"]},
+        "where": {key: own for key, own in where.items() if not is_private(sheet[sheet.one(key)])},
+        "columns": columns,
+        "needs": needs_of(answered(view.cohort.sample.codes[:, places], columns), aucs),
         "profile": result["profile"],
         "sensitivity": plan.study.screening.sensitivity,
         "held_out": _held_out(view, model.name),
@@ -85,7 +93,8 @@ def _card(view: OutcomeView, model: ModelSpec, names: list[str], holds_rows: boo
     for (line, subgroup, weighting), found in view.evaluation.cells.items():
         if line == Line(view.name, model.name, line.split) and weighting == PLAIN:
             if subgroup != EVERYONE:
-                yield f"  AUC for {subgroup}: {with_interval(found['auc'].interval)}"
+                small = f"; {TOO_SMALL}" if found["auc"].basis < ENOUGH else ""
+                yield f"  AUC for {subgroup}: {with_interval(found['auc'].interval)}{small}"
                 continue
             goal = percent(study.screening.sensitivity)
             yield f"\nIn {SPLITS[line.split]} (interviews saved at {goal} sensitivity):"

@@ -8,14 +8,13 @@ import pkgutil
 import sys
 import warnings
 import zipfile
-import zlib
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
-from prescreen.archives import check_zip
+from prescreen.archives import DAMAGE, check_zip
 from prescreen.errors import DataError, PluginError, listing
 from prescreen.pipeline.fitted import Fitted
 from prescreen.registry import Registry
@@ -23,7 +22,7 @@ from prescreen.registry import Registry
 FORMAT_VERSION = 1
 HEADER = "prescreen.json"
 _COPY_AGAIN = "Copy it again from a run's models/ folder."
-_DAMAGE = (OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (*DAMAGE, KeyError)
 
 
 @cache

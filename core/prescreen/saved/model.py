@@ -17,8 +17,9 @@ from prescreen.data import Data
 from prescreen.errors import DataError, PluginError
 from prescreen.pipeline.fitted import Fitted
 from prescreen.registry import Registry
+from prescreen.saved.enough import is_enough
 from prescreen.saved.file import deserialise, read_header, versions_to_install
-from prescreen.saved.reading import Answers, load_new, read_answers
+from prescreen.saved.reading import Answers, answered, load_new, read_answers
 
 NewData = pd.DataFrame | str | os.PathLike[str]
 
@@ -62,11 +63,11 @@ class SavedModel:
         if isinstance(data, pd.DataFrame):
             loaded = Data(data, source="the data frame")
         else:
-            loaded = load_new(Path(data), self.header["dataset"], options, self.registry)
+            loaded = load_new(Path(data), self.header, options, self.registry)
         return read_answers(loaded, self.fitted.questions, self.header)
 
     def risks(self, codes: NDArray[np.float64]) -> NDArray[np.float64]:
-        enough = np.isfinite(codes).sum(axis=1) >= self.header["profile"]["least_answered"]
+        enough = is_enough(answered(codes, self.header["columns"]), self.header["needs"])
         return np.where(enough, self.risks_regardless(codes), np.nan)
 
     def risks_regardless(self, codes: NDArray[np.float64]) -> NDArray[np.float64]:

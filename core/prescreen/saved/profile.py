@@ -18,17 +18,14 @@ Profile = dict[str, Any]
 
 
 def profile_of(fitted: Fitted, rows: Rows) -> Profile:
-    """Each question's answers in groups, made-up rows with their risks, and the answers needed."""
+    """Each question's answers in groups, and made-up rows with their risks."""
     codes = rows.codes_of(fitted.names)
     questions = {q.name: _grouped(q, codes[:, n]) for n, q in enumerate(fitted.questions)}
     probes = made_up(questions, PROBES, np.random.default_rng(0))
-    usual = float(np.median(np.isfinite(codes).sum(axis=1)))
     return {
         "questions": questions,
         "probes": [_with_nulls(row) for row in probes],
         "risks": fitted.risk(probes).tolist(),
-        # Surveys skip questions by design, so the measure is what people in the study answered.
-        "least_answered": max(int(np.ceil(usual / 2)), min(1, len(questions))),
     }
 
 

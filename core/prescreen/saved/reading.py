@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.cohort.align import aligned, same_columns
-from prescreen.cohort.column import shown
+from prescreen.cohort.column import Column, shown
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.source import load_data
 from prescreen.data import Data, Entry
 from prescreen.errors import DataError, Problems, listing
-from prescreen.questions import Question
+from prescreen.questions import Question, fold_text
 from prescreen.registry import Registry
 from prescreen.spec.columns import Columns
 from prescreen.spec.refs import DatasetRef, dataset_mapping
@@ -51,24 +52,45 @@ def describe_column(sheet: Sheet, name: str) -> dict[str, Any]:
         "answers": {shown(code): label for code, label in entry.answers.items()},
         "missing": [shown(code) for code in [*entry.missing, *rules.missing]],
         "recode": {shown(old): new for old, new in rules.recode.items()},
-        "valid": rules.valid,
+        "valid": rules.valid or _plausible(column),
         "codes": list(column.codes),
         "blank": written[0] if written and not np.isnan(column.values).any() else None,
     }
 
 
+def _plausible(column: Column) -> tuple[float, float] | None:
+    """Well past all that the study saw, a number is a refusal code, a slip or in another unit."""
+    known = column.values[np.isfinite(column.values)]
+    if column.type != "number" or not np.ptp(known):
+        return None
+    margin, digit = 0.75 * np.ptp(known), 10.0 ** np.floor(np.log10(np.ptp(known)) - 1)
+    low, high = np.floor((known.min() - margin) / digit), np.ceil((known.max() + margin) / digit)
+    low = max(low, 0) if known.min() >= 0 else low
+    return float(f"{low * digit:.12g}"), float(f"{high * digit:.12g}")
+
+
+def answered(codes: NDArray[np.float64], columns: Mapping[str, Any]) -> NDArray[np.bool_]:
+    """Which cells hold an answer. NA is none, even where the model knows it as one."""
+    blanks = np.array([column["blank"] for column in columns.values()], dtype=float)
+    return np.asarray(np.isfinite(codes) & (codes != blanks))
+
+
 def load_new(
-    path: Path, dataset: Mapping[str, Any] | None, options: Mapping[str, Any], registry: Registry
+    path: Path, header: Mapping[str, Any], options: Mapping[str, Any], registry: Registry
 ) -> Data:
     """Load with the study's dataset. Any single table of the same questions serves too."""
-    table = dataset_mapping(path)
+    table, dataset, roles = dataset_mapping(path), header["dataset"], header["roles"]
+    names = [*header["columns"], *header["where"], roles.get("id", ""), roles.get("time", "")]
+    load = partial(
+        load_data, registry=registry, purpose="prediction", wanted={*map(fold_text, names)}
+    )
     own = {"use": dataset["use"], "with": dataset["with"] | table["with"]} if dataset else table
     try:
-        return load_data(own | {"with": own["with"] | options}, registry, "prediction")
+        return load(own | {"with": own["with"] | options})
     except DataError as error:
         if own["use"] == table["use"] or not path.is_file():
             raise
-        data = load_data(table | {"with": table["with"] | options}, registry, "prediction")
+        data = load(table | {"with": table["with"] | options})
         note = f"Read as a plain table, as {own['use']} cannot read it: {error.problems[0].cause}"
         return replace(data, notes=[note, *data.notes])
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from prescreen.components import Options
 from prescreen.data import ColumnType
@@ -41,6 +41,14 @@ class Columns(Options):
     replicate_scale: Annotated[float, Field(gt=0)] | None = Field(
         None, description="Multiplier of the replicates' squared deviations; inferred by default."
     )
+
+    @field_validator("valid")
+    @classmethod
+    def _rises(cls, ranges: dict[str, Any]) -> dict[str, Any]:
+        for name, (low, high) in ranges.items():
+            if low is not None and high is not None and low > high:
+                raise ValueError(f"No value of {name!r} could be valid. Write [lowest, highest].")
+        return ranges
 
 
 class Condition(Options):

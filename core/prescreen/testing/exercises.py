@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from prescreen.cohort.design import people_of
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.source import default_outcomes, load_data
 from prescreen.components import Kind, Selection
@@ -47,7 +46,7 @@ def _dataset(spec: Spec, context: Context) -> Any:
     for outcome in default_outcomes(data).values():
         sheet.match(filter(None, [outcome.column, *outcome.items]))
     new = load_data(spec, context.registry, "prediction")
-    served, studied = (people_of(s).max() for s in (Sheet(new, Columns(), Problems()), sheet))
+    served, studied = (s.people.max() for s in (Sheet(new, Columns(), Problems()), sheet))
     require(served >= studied, "It gives a prediction fewer people than a study.")
     return {name: (sheet[name].values, sheet[name].levels) for name in sheet.names}
 

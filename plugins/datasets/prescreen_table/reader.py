@@ -1,11 +1,11 @@
 """From a file to a table with its codebook, step by step."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from prescreen import Data, DataError
+from prescreen import Data, DataError, Entry
 from prescreen_table import arrow, delimited, excel, qualtrics, redcap, statistical
 from prescreen_table.dataset import Table
 from prescreen_table.dates import read_dates
@@ -19,14 +19,21 @@ _READERS = {
 }
 
 
-def read(options: Table) -> Data:
+def read(options: Table, wanted: Collection[str] | None = None) -> Data:
     with _blaming(options.path):
         data = qualtrics.describe(_cells(options))
         data = _describe_redcap(data, options)
         if data.table.empty:
             raise DataError("The file has a header but no rows.", "Export the data again.")
+        data = data if wanted is None else _unused_as_text(data, wanted)
         data = read_dates(data, options.day_first, options.time_zone)
         return replace(data, source=options.path.name)
+
+
+def _unused_as_text(data: Data, wanted: Collection[str]) -> Data:
+    """So that the doubts of a date that nobody asked for stop nothing."""
+    unused = [name for name in data.table if " ".join(name.split()).casefold() not in wanted]
+    return replace(data, codebook={name: Entry(type="text") for name in unused} | {**data.codebook})
 
 
 def _cells(options: Table) -> Data:

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 import prescreen
 
 DRAWN = 12
+# The odds of a rarer answer say little, and may be one person's.
+FEWEST = 5
 
 
 def log_odds(weights: NDArray[np.float64], rows: prescreen.Rows) -> pd.DataFrame:
@@ -43,8 +45,8 @@ def _contrasts(
         else:
             effects[feature.answer] = (weights[place], values[:, place].mean())
     reference = max(effects, key=lambda answer: effects[answer][1], default="")
-    for answer, (weight, _) in effects.items():
-        if answer != reference:
+    for answer, (weight, share) in effects.items():
+        if answer != reference and round(share * len(values)) >= FEWEST:
             yield answer, f"against {reference}", weight - effects[reference][0]
 
 

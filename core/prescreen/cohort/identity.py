@@ -1,0 +1,60 @@
+"""Columns that say who someone is, and ids that cannot be trusted to."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.cohort.column import Column
+
+_ID_WORDS = {"id", "uid", "uuid", "pid", "sid", "seqn", "mrn", "identifier"}
+_WHO = "subj|subject|participant|patient|person|student|respondent|record|user|case|client|employee"
+_KEY = "id|no|nr|num|number|code|key|name"
+_PERSON = re.compile(
+    rf"({_WHO})|(.* )?({_WHO}) ?({_KEY})( .*)?|id ({_WHO})|(study|unique|anon|anonymous) ?id"
+    rf"|(hospital|nhs) (number|no)|{'|'.join(_ID_WORDS)}"
+)
+_GROUP = re.compile(
+    r"\b(site|clinic|school|cent(er|re)|hospital|region|state|county|country|city|district|zip"
+    r"|zipcode|postcode|house(hold)?|hh|family|interviewer|provider|doctor|nurse|therapist|class"
+    r"|team|group|arm|wave|visit|event|psu|upa|strat(um|a)|cluster|job|occupation|course|survey"
+    r"|item|question)(id)?\b"
+)
+# An answer that fewer people gave could point to one of them.
+FEW_PEOPLE = 5
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def names_a_person(name: str) -> bool:
+    return bool(_PERSON.fullmatch(_words(name)))
+
+
+def names_a_group(name: str) -> bool:
+    return bool(_GROUP.search(_words(name))) and not names_a_person(name)
+
+
+def named_like_id(name: str) -> bool:
+    return names_a_person(name) or bool(_ID_WORDS & set(_words(name).split()))
+
+
+def is_personal(column: Column, rows: NDArray[np.intp], people: NDArray[np.intp]) -> bool:
+    """Whether nearly every answer is one person's own, as with names, comments and phones."""
+    filled = rows[np.isfinite(column.values[rows])]
+    values = column.values[filled]
+    if column.type == "number" and ((values % 1).any() or np.median(values) < 1e6):
+        return False
+    answers = np.unique(values, return_inverse=True)[1]
+    pairs = np.unique(answers * len(people) + people[filled])
+    # The commonest answer may be "none", with everything else in people's own words.
+    givers = np.sort(np.bincount(pairs // len(people)))[:-1]
+    alone = np.count_nonzero(givers == 1)
+    if column.type == "number":
+        return bool(
+            alone >= 20 and alone >= 0.95 * givers.sum() and np.ptp(np.log10(abs(values) + 1)) < 1.5
+        )
+    return bool(alone >= 4 and alone >= givers.sum() / 2)
