@@ -169,6 +169,7 @@ def test_a_study_shows_the_exhibits(tmp_path):
         "outcomes": {"low": {"column": "low", "positive": 1}},
         "columns": {"domains": {"mind": ["stress", "sleep*"]}},
         "validation": {"folds": 2},
+        "compare_variants": "kappa",
         "models": [
             stack | {"select": {"use": "ifea", "with": {"k": 3}}},
             *({"name": n, "use": "lda", "select": n, "vary": sizes} for n in ("ifea", "mrmr")),
@@ -184,6 +185,7 @@ def test_a_study_shows_the_exhibits(tmp_path):
         "low-stacking-members-of-the-stack",
         "low-stacking-elimination-path",
         "low-results-against-the-number-of-questions",
+        "low-kappa-across-the-variants-of-ifea-and-mrmr",
     }
     assert "the same as for stacking" in (tmp_path / "report.html").read_text()
 
