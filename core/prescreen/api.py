@@ -30,8 +30,9 @@ def plan_study(
     data: pd.DataFrame | FilePath | None = None,
     plugins: Iterable[type[Component]] = (),
     overrides: Mapping[str, Any] | None = None,
+    workers: int = 0,
 ) -> Plan:
-    """Check a spec and its data, and fit nothing."""
+    """Check a spec and its data, and fit nothing. So many `workers` start meanwhile."""
     document = Document(spec) if isinstance(spec, Mapping) else read_document(Path(spec))
     registry, path, frame = Registry(plugins), None, None
     if isinstance(data, str | os.PathLike):
@@ -42,9 +43,12 @@ def plan_study(
         overrides = {**(overrides or {}), "data": "data.csv"}
     with document.locating():
         study = load_study(document, registry, overrides, path)
-        from prescreen.runner.plan import make_plan
+        from prescreen.runner.warm import warming
 
-        return make_plan(study, registry, frame)
+        with warming(workers):
+            from prescreen.runner.plan import make_plan
+
+            return make_plan(study, registry, frame)
 
 
 def run(
@@ -70,9 +74,11 @@ def run(
     if jobs is not None and jobs < 1:
         raise InputError(f"{jobs} jobs cannot do any work.", "Give 1 or more.")
     started, plugins = time.perf_counter(), tuple(plugins)
-    plan = plan_study(spec, data, plugins, overrides)
-
     from joblib import cpu_count
+
+    jobs = jobs or cpu_count()
+    plan = plan_study(spec, data, plugins, overrides, workers=0 if cluster else jobs)
+
     from threadpoolctl import threadpool_limits
 
     from prescreen.results.folder import claimed, publish
@@ -83,7 +89,7 @@ def run(
     folder = Path(out).absolute() if out is not None else _default_folder(spec)
     with claimed(folder) as work:
         planned = time.perf_counter()
-        results = execute(plan, work, jobs or cpu_count(), show=progress, cluster=cluster)
+        results = execute(plan, work, jobs, show=progress, cluster=cluster)
         timings = {"plan": planned - started, "fit": time.perf_counter() - planned}
         # The intervals' products are small: more threads only wait for each other.
         with threadpool_limits(1):
