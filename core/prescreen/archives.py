@@ -21,7 +21,7 @@ DAMAGE = (OSError, EOFError, ValueError, NotImplementedError, zlib.error, zipfil
 """What reading a damaged archive raises."""
 
 _XLS = b"\xd0\xcf\x11\xe0"
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16
 _HELD_UNMEASURED = 1 << 28
 # An empty cell that has only a style closes itself, and takes no room.
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c\s[^<>]*?\br=["\']([A-Za-z]{1,7})(\d{1,12})[^<>]*(?<!/)>')
@@ -48,15 +48,15 @@ def open_member(source: IO[bytes], name: str) -> IO[bytes]:
 
 def check_zip(source: IO[bytes], *, place: object = "") -> None:
     """Measure a zip, such as a workbook, that a library is about to unpack without limits."""
-    packed, size = source.seek(0, io.SEEK_END), 0
+    size = packed = 0
     with zipfile.ZipFile(source) as archive:
         claimed = sum(member.file_size for member in archive.infolist())
-        limits.check_unpacked(claimed, packed, place=place)
+        limits.check_unpacked(claimed, source.seek(0, io.SEEK_END), place=place)
         for member in archive.infolist():
             span = _Span()
             with _opened(archive, member, place) as stream:
                 while chunk := stream.read(_CHUNK):
-                    size += len(chunk)
+                    size, packed = size + len(chunk), max(packed, source.tell())
                     limits.check_unpacked(size, packed, place=place)
                     if member.filename.lower().startswith("xl/"):
                         span.check(chunk, place)

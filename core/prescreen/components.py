@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
@@ -52,7 +53,10 @@ class Component(Options):
     @classmethod
     def _beside_the_spec(cls, value: Any, info: ValidationInfo) -> Any:
         if isinstance(value, Path):
-            return ((info.context or {}).get("folder", Path()) / value.expanduser()).absolute()
+            # `~name` stays as it is where no user has that name.
+            with suppress(RuntimeError):
+                value = value.expanduser()
+            return ((info.context or {}).get("folder", Path()) / value).absolute()
         return value
 
     def check(self, rows: Rows) -> None:

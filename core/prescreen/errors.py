@@ -10,6 +10,9 @@ from typing import Any, Self
 
 Key = tuple[str | int, ...]
 
+# Each suggestion takes time, and nobody reads more problems than this at once.
+MOST_PROBLEMS = 200
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -77,9 +80,13 @@ class Problems:
             yield
         except InputError as error:
             self.found += [replace(p, key=(*key, *p.key)) for p in error.problems]
+            if len(self.found) > MOST_PROBLEMS:
+                self.raise_as(type(error))
 
     def add(self, cause: str, remedy: str = "", *, key: Key = ()) -> None:
         self.found.append(Problem(cause, remedy, key=key))
+        if len(self.found) > MOST_PROBLEMS:
+            self.raise_as(InputError)
 
     def raise_as(self, kind: type[InputError]) -> None:
         if self.found:

@@ -174,7 +174,7 @@ def test_parquet_keeps_order_index_and_long_ids(tmp_path):
 
 def test_the_sheet_with_a_table_is_found_or_asked_for(tmp_path):
     path = tmp_path / "survey.xlsx"
-    with pd.ExcelWriter(path) as book:
+    with pd.ExcelWriter(path, engine="openpyxl") as book:
         pd.DataFrame({"Read me": ["Collected in 2021"]}).to_excel(book, sheet_name="a", index=False)
         FRAME.to_excel(book, sheet_name="Wave 1", index=False, startrow=3, startcol=1)
         book.sheets["Wave 1"]["A1"] = "Our survey"

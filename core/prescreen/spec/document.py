@@ -17,6 +17,9 @@ from prescreen import limits
 from prescreen.errors import InputError, Key, Problem, SpecError
 from prescreen.spec.size import MeasuringComposer
 
+# What the YAML library raises for an odd version, number, date, escape or comment.
+_LET_THROUGH = (AssertionError, LookupError, NotImplementedError, OverflowError, ValueError)
+
 
 @dataclass(frozen=True)
 class Document:
@@ -80,7 +83,7 @@ def parse(text: str | bytes, name: str, folder: Path = Path()) -> Document:
     yaml.Composer = partial(MeasuringComposer, name)
     try:
         return Document(_plain(yaml.load(text), (), lines), name, folder, lines)
-    except (YAMLError, ValueError, RecursionError) as error:
+    except (YAMLError, *_LET_THROUGH) as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
         raise SpecError(

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from prescreen.errors import InputError, Key, Problem, suggest
+from prescreen.errors import MOST_PROBLEMS, InputError, Key, Problem, suggest
 
 _WANTED = {
     "dict_type": "a mapping, such as {key: value}",
@@ -29,7 +29,7 @@ _WANTED = {
 def problems_of(error: ValidationError, cls: type[BaseModel], value: Any) -> list[Problem]:
     """One problem for each wrong place, however many branches of a union refused it."""
     by_key: dict[Key, list[Mapping[str, Any]]] = {}
-    for detail in error.errors():
+    for detail in error.errors()[:MOST_PROBLEMS]:
         by_key.setdefault(_key(detail, value), []).append(detail)
     return [
         problem
@@ -52,7 +52,7 @@ def _key(detail: Mapping[str, Any], value: Any) -> Key:
     key: list[str | int] = []
     for step in detail["loc"]:
         if (isinstance(value, Mapping) and step in value) or (
-            isinstance(value, list) and isinstance(step, int)
+            isinstance(value, list) and isinstance(step, int) and step < len(value)
         ):
             value = value[step]
         elif step == "options":

@@ -8,7 +8,7 @@ from typing import Any
 
 from ruamel.yaml.composer import Composer
 from ruamel.yaml.events import AliasEvent, ScalarEvent
-from ruamel.yaml.nodes import Node, ScalarNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from prescreen import limits
 from prescreen.errors import Key, SpecError
@@ -53,7 +53,7 @@ class Tally:
 
 
 class MeasuringComposer(Composer):
-    """Stops the YAML parser at a limit, before anything is built from its nodes."""
+    """Stops the YAML parser at a limit, or at anything but plain values, before it builds them."""
 
     def __init__(self, name: str, loader: Any) -> None:
         super().__init__(loader)
@@ -64,6 +64,10 @@ class MeasuringComposer(Composer):
         event = self.parser.peek_event()
         place = f"{self.name}, line {event.start_mark.line + 1}"
         if not isinstance(event, AliasEvent):
+            if event.tag is not None:
+                raise SpecError(
+                    "A spec takes no YAML tags.", "Quote text that starts with !.", place=place
+                )
             self.tally.add(
                 event.value if isinstance(event, ScalarEvent) else "", self.level, place=place
             )
@@ -72,6 +76,10 @@ class MeasuringComposer(Composer):
         self.level += 1
         node = super().compose_node(parent, index)
         self.level -= 1
+        if isinstance(parent, MappingNode) and index is None and not isinstance(node, ScalarNode):
+            raise SpecError(
+                "A list or mapping cannot be a key.", "Quote it, or write a name.", place=place
+            )
         return node
 
     def _count_again(self, node: Node | tuple[Node, Node], depth: int, place: str) -> None:

@@ -67,9 +67,9 @@ def _quantity(answer: str) -> float:
     if answer.startswith("less than"):
         return 0
     if above := re.match(r"more than \$?(\d+)", answer):
-        return int(above[1]) + 1
-    from_ = re.match(r"\$?(\d+).* (or|and) (more|over|older)", answer)
-    return int(from_[1]) if from_ else np.nan
+        return float(above[1]) + 1
+    from_ = re.match(r"\$?(\d++).* (or|and) (more|over|older)", answer)
+    return float(from_[1]) if from_ else np.nan
 
 
 def _text(cells: pd.Series, entry: Entry) -> Column:

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
+import lxml.etree
 import lxml.html
 
-from prescreen import DataError
+from prescreen import DataError, limits
 
 AGAIN = "Replace it with CDC's file, or remove it and set `download: true`."
 _REFUSAL = re.compile(
     r"(sp )?refused?|(don\W?t|do not) know(\W+not sure)?|blank but applicable", re.IGNORECASE
 )
-_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -33,22 +36,36 @@ class Variable:
 
 def read_page(file: Path) -> dict[str, Variable]:
     """The page's variables, named in capitals as in the data files."""
-    content = file.read_bytes()
-    if b"</html>" not in content.lower():
-        raise DataError("This codebook page is empty, cut off or not HTML.", AGAIN, place=file)
-    root = lxml.html.document_fromstring(content)
+    root = _root(file)
     described = re.search(r"Data File:\s*(\w+)", " ".join(root.xpath("//h4/text()")))
     if described and described[1].upper() != file.stem.upper():
         raise DataError(f"This is the codebook page of {described[1]}.", AGAIN, place=file)
     blocks = root.xpath("//dl[dt[starts-with(normalize-space(), 'Variable Name')]]")
     if not blocks:
         raise DataError("This page describes no variable, so it is no codebook.", AGAIN, place=file)
-    return dict(map(_variable, blocks))
+    return dict(_variable(block, file) for block in blocks)
 
 
-def _variable(block: Any) -> tuple[str, Variable]:
-    facts = {_text(term).rstrip(": "): _text(term.getnext()) for term in block.iter("dt")}
-    rows = [[_text(cell) for cell in row] for row in block.xpath("../table//tr[td[4]]")]
+def _root(file: Path) -> Any:
+    limits.DOCUMENT_BYTES.check(file.stat().st_size, place=file)
+    content = file.read_bytes()
+    if b"</html>" in content.lower():
+        with suppress(lxml.etree.ParserError):
+            return lxml.html.document_fromstring(content)
+    raise DataError("This codebook page is empty, cut off or not HTML.", AGAIN, place=file)
+
+
+def _variable(block: Any, file: Path) -> tuple[str, Variable]:
+    pairs = pairwise(block.iterchildren("dt", "dd"))
+    facts = {
+        _text(term).rstrip(": "): _text(fact)
+        for term, fact in pairs
+        if (term.tag, fact.tag) == ("dt", "dd")
+    }
+    place = f"{file}, line {block.sourceline}"
+    if not facts.get("Variable Name"):
+        raise DataError("This variable has no name.", AGAIN, place=place)
+    rows = _rows(block)
     coded = {_number(code): label for code, label, *_ in rows if _NUMBER.fullmatch(code)}
     others = [(code, label) for code, label, *_ in rows if not _NUMBER.fullmatch(code)]
     spans = [code.split(" to ") for code, label in others if label.lower() == "range of values"]
@@ -56,10 +73,25 @@ def _variable(block: Any) -> tuple[str, Variable]:
         label=facts.get("SAS Label", ""),
         answers={c: _tidy(label) for c, label in coded.items() if not _REFUSAL.fullmatch(label)},
         refusals=tuple(code for code, label in coded.items() if _REFUSAL.fullmatch(label)),
-        span=(float(spans[0][0]), float(spans[-1][-1])) if spans else None,
+        span=_span(spans[0][0], spans[-1][-1], place) if spans else None,
         is_text=not spans and any(label.lower() != "missing" for _, label in others),
-        rows=int(rows[-1][3]) if rows and rows[-1][3].isdigit() else 0,
+        rows=int(rows[-1][3]) if rows and re.fullmatch(r"[0-9]{1,15}", rows[-1][3]) else 0,
     )
+
+
+def _rows(block: Any) -> list[list[str]]:
+    """The rows of codes that follow a variable's facts, up to the next variable."""
+    tables = takewhile(lambda element: element.tag == "table", block.itersiblings("table", "dl"))
+    rows = (row for table in tables for row in table.xpath(".//tr[td[4]]"))
+    return [[_text(cell) for cell in row.iterchildren("td")] for row in rows]
+
+
+def _span(low: str, high: str, place: str) -> tuple[float, float]:
+    try:
+        return float(low), float(high)
+    except ValueError:
+        cause = f"A range of values runs from {low[:20]!r} to {high[:20]!r}, which are not numbers."
+        raise DataError(cause, AGAIN, place=place) from None
 
 
 def _text(element: Any) -> str:
@@ -72,6 +104,6 @@ def _number(code: str) -> float:
 
 def _tidy(answer: str) -> str:
     """Drop the interviewer's script (`Fair, or`, `{I've/He's} been`), which varies by cycle."""
-    answer = re.sub(r"\{([^{}/]*)[^{}]*\}", r"\1", answer)
-    answer = re.sub(r"(,? or)?[,;.? ]*$", "", answer).replace("’", "'")
+    answer = re.sub(r"\{([^{}/]*+)[^{}]*\}", r"\1", answer)
+    answer = re.sub(r",? or$", "", answer.rstrip(",;.? ")).replace("’", "'")
     return answer[:1].upper() + answer[1:]

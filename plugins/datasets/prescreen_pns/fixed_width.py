@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from prescreen import DataError
+from prescreen import DataError, limits
 from prescreen_pns.layout import Field
 
 _BLOCK = 8192  # records at a time, so that their transposed copy stays small
@@ -30,6 +30,7 @@ class Records:
     def read(self, fields: Sequence[Field], rows: NDArray[np.intp] | None = None) -> pd.DataFrame:
         """These fields of these records, indexed by record. A blank or a lone point is NaN."""
         rows = np.arange(len(self)) if rows is None else rows
+        limits.check_table(len(rows), len(fields), place=self.file)
         columns = {field.name: np.empty(len(rows), _kind(field)) for field in fields}
         for start in range(0, len(rows), _BLOCK):
             block = rows[start : start + _BLOCK]
@@ -75,6 +76,7 @@ def _parse(characters: Bytes, decimals: int) -> NDArray[np.floating]:
 
 def _matrix(file: Path, width: int) -> Bytes:
     """A row of bytes for each record, without its line ending."""
+    limits.FILE_BYTES.check(file.stat().st_size, place=file)
     content = file.read_bytes()
     # The end may have blank lines, DOS's end-of-file mark, or no line ending at all.
     size = len(content)
