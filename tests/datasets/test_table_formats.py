@@ -180,7 +180,7 @@ def test_the_sheet_with_a_table_is_found_or_asked_for(tmp_path):
         book.sheets["Wave 1"]["A1"] = "Our survey"
     data = read(path)
     assert (list(data.table), data.first_line) == (list(FRAME), 5)
-    with pd.ExcelWriter(path, mode="a") as book:
+    with pd.ExcelWriter(path, mode="a", engine="openpyxl") as book:
         FRAME.head(3).to_excel(book, sheet_name="Wave 2", index=False)
     with pytest.raises(DataError, match=r"'Wave 1', 'Wave 2'.*`sheet`"):
         read(path)
