@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from prescreen.cohort.cells import BLANKS
 from prescreen.cohort.column import Token, token
-from prescreen.cohort.reading import BLANKS
 from prescreen.cohort.sheet import Sheet
 from prescreen.questions import Question, fold_text
 

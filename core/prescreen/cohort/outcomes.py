@@ -9,8 +9,8 @@ from difflib import get_close_matches
 import numpy as np
 from numpy.typing import NDArray
 
+from prescreen.cohort.cells import BLANKS
 from prescreen.cohort.column import Column, Token, shown, token
-from prescreen.cohort.reading import BLANKS
 from prescreen.cohort.refusals import refusal_codes
 from prescreen.cohort.scoring import item_scores, total
 from prescreen.cohort.sheet import Sheet

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen import limits
+from prescreen.cohort.cells import distinct_cells
 from prescreen.cohort.column import Column
 from prescreen.cohort.identity import is_personal, named_like_id
 from prescreen.cohort.outcomes import Target
-from prescreen.cohort.reading import distinct_cells
 from prescreen.cohort.sheet import Sheet
 from prescreen.questions import Question
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from prescreen.cohort.cells import BLANKS
 from prescreen.cohort.column import Column, Token, shown, token
-from prescreen.cohort.reading import BLANKS
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError, listing
 from prescreen.spec.instruments import Instrument

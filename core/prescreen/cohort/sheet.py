@@ -13,8 +13,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prescreen import limits
+from prescreen.cohort.cells import BLANKS, Rules
 from prescreen.cohort.column import Column, shown
-from prescreen.cohort.reading import BLANKS, Rules, read_column
+from prescreen.cohort.reading import read_column
 from prescreen.cohort.visits import Visits
 from prescreen.data import Data, Entry
 from prescreen.errors import DataError, Problems, listing

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from prescreen.cohort.cells import BLANKS
 from prescreen.cohort.column import Column
-from prescreen.cohort.reading import BLANKS
 from prescreen.init.items import KINDS
 from prescreen.questions import fold_text
 from prescreen.spec.instruments import INSTRUMENTS, instrument_key

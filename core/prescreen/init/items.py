@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from prescreen.cohort.cells import BLANKS
 from prescreen.cohort.column import Column, Token, shown
-from prescreen.cohort.reading import BLANKS
 from prescreen.cohort.scoring import by_wording
 from prescreen.cohort.sheet import Sheet
 from prescreen.spec.instruments import INSTRUMENTS, Instrument

@@ -1,0 +1,77 @@
+"""A column's distinct cells, after labels, missing codes and recoding."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from prescreen.cohort.column import Token, shown, token
+from prescreen.data import ColumnType, Entry
+
+# Among numbers these mean no answer. Among words they may be real answers.
+BLANKS = frozenset(["na", "n/a", "nan", "null", "none", ".", "-", "#n/a", "#null!", "<na>"])
+MOST_ANSWERS = 200
+WHOLE = re.compile(r"^(\d+)\.0$")
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What the spec says of one column."""
+
+    label: str = ""
+    type: ColumnType | None = None
+    missing: Sequence[object] = ()
+    recode: Mapping[object, object] = field(default_factory=dict)
+    order: Sequence[object] = ()
+    valid: tuple[float | None, float | None] | None = None
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A distinct cell, the rows that hold it, and every name that it goes by."""
+
+    code: Token
+    text: str
+    count: int
+    names: frozenset[Token]
+
+
+def distinct_cells(cells: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:
+    try:
+        places, distinct = pd.factorize(cells)
+    except TypeError:
+        # Lists and mappings cannot be hashed.
+        places, distinct = pd.factorize(cells.map(str, na_action="ignore"))
+    if isinstance(distinct, pd.CategoricalIndex):
+        distinct = distinct.categories[distinct.codes]
+    return places, distinct
+
+
+def read_cells(
+    distinct: list[object], counts: NDArray[np.intp], entry: Entry, rules: Rules, *, as_text: bool
+) -> list[Cell | None]:
+    labels = {token(code): " ".join(text.split()) for code, text in entry.answers.items()}
+    missing = {"", *map(token, [*entry.missing, *rules.missing])}
+    recode = {token(old): new for old, new in rules.recode.items()}
+    targets = {token(new) for new in recode.values()}
+    found: list[Cell | None] = []
+    for value, count in zip(distinct, counts.tolist(), strict=True):
+        # As text, 007 and 7 are two people, and a long id loses no digits.
+        code = WHOLE.sub(r"\1", shown(value).casefold()) if as_text else token(value)
+        text = labels.get(code) or shown(value)
+        names = {code, token(text)} if code in labels or as_text else {code}
+        rule = next((n for n in (code, token(text)) if n in recode), "*") if recode else None
+        if names & missing:
+            found.append(None)
+        elif rule not in recode or (rule == "*" and names & targets):
+            found.append(Cell(code, text, count, frozenset(names)))
+        elif (new := recode[rule]) is None:
+            found.append(None)
+        else:
+            found.append(Cell(token(new), shown(new), count, frozenset({token(new)})))
+    return found
