@@ -10,8 +10,11 @@ from sklearn.metrics import roc_auc_score
 import prescreen
 from helpers import cohort_of, data_of, fit_all, metric, plan_of
 from prescreen.cohort.sheet import Sheet
+from prescreen.cohort.source import load_data
 from prescreen.errors import Problems
+from prescreen.registry import Registry
 from prescreen.spec.columns import Columns
+from prescreen.spec.refs import dataset_mapping
 
 ROLES = {"id": "person", "time": "day"}
 ITEMS = [f"q{n}" for n in range(1, 10)]
@@ -203,3 +206,11 @@ def test_the_shared_questionnaires(real_data, tmp_path):
     assert len(sample) == 224
     assert roc_auc_score(sample.truth, sample.last_score) == pytest.approx(0.88, abs=0.01)
     assert metric(evaluation.metrics, model="last score alone")["value"] > 0.8
+
+
+def test_a_redcap_export_carries_enrolment_to_every_event(real_data):
+    path = real_data / "formats/redcap_longitudinal_data.csv"
+    columns = Columns(time="redcap_event_name", carry="age")
+    sheet = Sheet(load_data(dataset_mapping(path), Registry(), "study"), columns, Problems())
+    expected = pd.read_csv(path).groupby("study_id")["age"].transform("first")
+    assert sheet["age"].values.tolist() == expected.tolist()

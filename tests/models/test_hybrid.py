@@ -77,10 +77,10 @@ def test_the_kept_questions_correlations(tmp_path):
     selector = context.component("selector", {"use": "top_k", "with": {"correlations": True}})
     details = selector.select(rows, context).details
     results = prescreen.Results("", "", {q.name: q for q in rows.questions}, None, final=details)
-    table = correlation_exhibits(results)[1].frame.set_index("Question")
+    table = correlation_exhibits(results)[1].frame.set_index(["Question", "With"])["Correlation"]
     expected = np.corrcoef(rows.codes_of(["stress", "age"]).T)[0, 1]
-    assert table.loc["stress", "age"] == pytest.approx(expected)
-    assert 'work [<"now">], é' not in table
+    assert table["stress", "age"] == pytest.approx(expected)
+    assert len(table) == 6, "The question with three unordered answers is left out."
 
 
 def test_the_planted_sleep_effect_is_found(tmp_path):

@@ -26,7 +26,7 @@ def _predictions(cohort: Cohort, split: Split) -> Iterator[tuple[str, Held]]:
     """A rising curve from the training rows turns scores into risks, and keeps their order."""
     if cohort.sample.last_score is None:
         return
-    truth = cohort.sample.truth[split.train]
+    truth = cohort.sample.truth[split.train] == 1
     line = learn_line(cohort.sample.last_score[split.train], truth, True)
     for name, places in split.held_out.items():
         sample = cohort.external if name == "external" and cohort.external else cohort.sample

@@ -39,7 +39,7 @@ class Outcome(Options):
     @classmethod
     def _bands_by_name(cls, value: Any) -> Any:
         if isinstance(value, str) and not _bands_of(value):
-            remedy = suggest(value, filter(_bands_of, INSTRUMENTS))
+            remedy = suggest(value, [name for name in INSTRUMENTS if _bands_of(name)])
             raise ValueError(f"No bands are known for {value!r}. {remedy}")
         return _bands_of(value) if isinstance(value, str) else value
 

@@ -15,7 +15,7 @@ Names = Annotated[list[str], _OneOrMore]
 
 
 class Wearable(prescreen.Dataset):
-    """Daily records, summarised over the days before each questionnaire. A case has PHQ-9 ≥ 5."""
+    """Daily wearable records, summarised over the days before each PHQ-9."""
 
     name = "wearable"
     file_options = ("read", "as_of")

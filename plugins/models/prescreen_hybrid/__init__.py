@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
@@ -28,7 +28,10 @@ _LEARNING_RATES = {"low": 1e-4, "high": 1e-2, "log": True}
 
 
 class HybridModel(NetworkModel):
-    trusted_types = (*NetworkModel.trusted_types, "prescreen_hybrid.estimator.Hybrid")
+    trusted_types: ClassVar[Any] = (
+        "prescreen_hybrid.estimator.Hybrid",
+        *NetworkModel.trusted_types,
+    )
     # The head learns from rows that the network has already fitted, and so is too sure of itself.
     gives_risks = False
 

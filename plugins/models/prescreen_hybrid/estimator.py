@@ -42,4 +42,4 @@ class Hybrid(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return vars(self) | {"fit_head": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)

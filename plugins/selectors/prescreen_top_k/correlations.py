@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -25,18 +26,14 @@ def correlation_exhibits(results: prescreen.Results) -> list[prescreen.Exhibit]:
         return []
     labels = [results.questions[name].label for name in matrix.columns]
     values = matrix.to_numpy(dtype=float)
-    strength = np.abs(np.nan_to_num(np.tril(values, -1)))
-    one, other = np.unravel_index(strength.argmax(), strength.shape)
-    caption = (
-        "Pearson's correlations, on the saved model's training rows. The strongest is "
-        f"{values[one, other]:.2f}, between {labels[other]} and {labels[one]}."
-    )
-    table = pd.DataFrame(values, columns=labels)
-    table.insert(0, "Question", labels, allow_duplicates=True)
-    draw, side = partial(_draw, values=values, labels=labels), min(7.0, 3.2 + 0.16 * len(labels))
+    pairs = [(labels[a], labels[b], values[a, b]) for a, b in combinations(range(len(labels)), 2)]
+    table = pd.DataFrame(pairs, columns=["Question", "With", "Correlation"])
+    table = table.sort_values("Correlation", key=abs, ascending=False, kind="stable")
+    caption = "Pearson's correlations, on the saved model's training rows."
+    draw, side = partial(_draw, values=values, labels=labels), min(6.2, 3.0 + 0.16 * len(labels))
     return [
         prescreen.Figure("Correlations of the kept questions", draw, caption, (7.0, side)),
-        prescreen.Table("Correlation matrix", table, "The CSV file holds every row.", 0, 2),
+        prescreen.Table("Strongest correlations", table, shown=5, digits=2),
     ]
 
 
