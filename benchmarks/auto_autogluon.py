@@ -19,20 +19,11 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 from sklearn.metrics import roc_auc_score
+from speeds import environment, record
 
-ENVIRONMENT = Path(__file__).absolute().parent / ".envs" / "autogluon"
 PACKAGES = ["torch==2.13.0", "autogluon.tabular[lightgbm,catboost,xgboost,fastai]==1.6.*"]
 STUDIES = ["nhanes-external", "pns"]
 LABEL = "is a case"
-
-
-def its_python() -> Path:
-    python = ENVIRONMENT / "bin" / "python"
-    if not any(ENVIRONMENT.glob("lib/*/site-packages/autogluon/tabular")):
-        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-        for package in PACKAGES:
-            subprocess.run([python, "-m", "pip", "install", "--quiet", package], check=True)
-    return python
 
 
 def fit_autogluon(folder: Path) -> None:
@@ -53,7 +44,8 @@ def fit_autogluon(folder: Path) -> None:
 def with_autogluon(training, held, folder: Path) -> tuple[float, np.ndarray]:
     training.answers.assign(**{LABEL: training.truth}).to_parquet(folder / "training")
     held.answers.to_parquet(folder / "held")
-    subprocess.run([its_python(), __file__, "--fit", folder], check=True, stdout=sys.stderr)
+    python = environment("autogluon", *([package] for package in PACKAGES))
+    subprocess.run([python, __file__, "--fit", folder], check=True, stdout=sys.stderr)
     result = json.loads((folder / "result.json").read_text())
     # It skips a member that fails, which would flatter its time.
     print("AutoGluon fitted", ", ".join(result["members"]), file=sys.stderr)
@@ -101,6 +93,8 @@ def compare(study: str, most: int | None) -> None:
     for name, (seconds, risk) in {"auto": ours, "AutoGluon": theirs}.items():
         auc, share = roc_auc_score(held.truth, risk), seconds / theirs[0]
         print(f"| {study} | {name} | {auc:.4f} | {seconds:.1f} | {share:.0%} |", flush=True)
+    if most is None:
+        record(f"Fitting `auto`, {study}", "AutoGluon 1.6", theirs[0], ours[0])
 
 
 def main() -> None:

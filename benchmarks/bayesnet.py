@@ -18,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from speeds import record
 
 import prescreen
 from prescreen.cohort.build import build_cohorts
@@ -132,6 +133,7 @@ def compare(name: str, codes: Array, names: list[str], arguments: argparse.Names
     cells += [len(runs), sum(len(skeleton(arcs)) for arcs in theirs), len(found) - turned, turned]
     cells += [f"{slow:.3g}", f"{fast:.3g}", f"{slow / fast:.0f}"]
     print("|", " | ".join(map(str, cells)), "|", flush=True)
+    record(f"One IAMB replicate, {name} ({rows:,} by {nodes})", "bnlearn", slow, fast)
     return [f"{name}, network {n}: {names[x]} - {names[y]}: {kind}" for n, x, y, kind in found]
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import scale
-from table import HERE
+from speeds import HERE
 
 import prescreen
 from prescreen.api import plan_study

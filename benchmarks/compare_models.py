@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from table import environment, record
+from speeds import environment, record
 
 _LEAVES = {"min_samples_leaf": 1}
 _BOOSTED = {"n_estimators": 100, "subsample": 1, "colsample_bytree": 1}

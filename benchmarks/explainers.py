@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import shap
 from lime.lime_tabular import LimeTabularExplainer
+from speeds import record
 from threadpoolctl import threadpool_limits
 
 from prescreen.api import plan_study
@@ -60,6 +61,7 @@ def compare(title, theirs, seconds, reference, runs):
         if (reached := error(values, reference)) <= target:
             result = f"ours ({budget:>6,}) {own * 1e3:5.1f} ms, error {reached:5.1%}"
             result += f" | {seconds / own:4.1f} times as fast"
+            record(f"{title}, one row", title.split()[0].lower(), seconds, own)
             break
     print(f"{title:<30} library {seconds * 1e3:6.1f} ms a row, error {target:5.1%} | {result}")
 
@@ -85,7 +87,13 @@ def bench_shap(name, model, training, held_out, context):
     permutation(data[:1], max_evals=50, silent=True)  # compiles its helpers
     for kind, explain in libraries.items():
         values, seconds = timed(lambda explain=explain: np.array([explain(row) for row in data]))
-        compare(f"SHAP {name}, {kind}", values, seconds / len(data), reference, runs)
+        compare(
+            f"SHAP of {name}, against its {kind} explainer",
+            values,
+            seconds / len(data),
+            reference,
+            runs,
+        )
 
 
 def bench_lime(name, model, training, held_out, context):
@@ -108,7 +116,7 @@ def bench_lime(name, model, training, held_out, context):
     values, seconds = timed(lambda: explain(5000))
     budgets = (5000, 6000, 7500, 10_000, 15_000)
     runs = ((budget, ours("lime", model, rows, context, samples=budget)) for budget in budgets)
-    compare(f"LIME {name}", values, seconds / LIME_CHECKED, reference, runs)
+    compare(f"LIME of {name}", values, seconds / LIME_CHECKED, reference, runs)
 
 
 def main(path):

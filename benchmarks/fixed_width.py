@@ -17,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from speeds import record
 
 from prescreen.cohort.source import load_data
 from prescreen.registry import Registry
@@ -80,6 +81,8 @@ def main() -> None:
             print(f"| {name} | {rows:,} | {seconds:.1f} | {speed:.0f} | {peak:.2f} |", flush=True)
     np.testing.assert_allclose(results[1][3], results[0][3], rtol=1e-12)
     print("\nBoth readers give the same sum in every column.")
+    work = f"Reading {arguments.records:,} fixed-width PNS records"
+    record(work, "pandas.read_fwf", results[0][0], results[1][0])
 
 
 if __name__ == "__main__":

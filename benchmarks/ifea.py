@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from mlxtend.feature_selection import SequentialFeatureSelector
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from speeds import record
 from threadpoolctl import threadpool_limits
 
 from prescreen.api import plan_study
@@ -94,6 +95,7 @@ def compare(rows, context, steps, metric):
     print(f"| ifea, whole path, as a study runs it | | {whole:.2f} | {theirs / whole:,.0f} |")
     assert same == early, f"After {steps} steps they differ in {set(same) ^ set(early)}."
     print(f"\nAfter {steps} steps both keep the same questions.")
+    record("Floating elimination, 110 to 62 NHANES questions", "mlxtend", theirs, ours)
 
 
 def main():

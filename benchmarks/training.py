@@ -14,6 +14,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from epoch_cap import first_fold
+from speeds import record
 from torch import nn
 from torch.utils.data import DataLoader, TensorDataset
 
@@ -29,17 +31,7 @@ def table_of(path: Path | None) -> tuple[np.ndarray, np.ndarray]:
         rng = np.random.default_rng(0)
         table = rng.normal(size=(6580, 56))
         return table, (table[:, :4].sum(axis=1) + rng.logistic(size=len(table)) > 0).astype(int)
-    from dataclasses import replace
-
-    from prescreen.api import plan_study
-    from prescreen.runner.protocols import rows_of
-
-    study = Path(__file__).parents[1] / "studies" / "unsa-noise.yaml"
-    plan = plan_study(study, path)
-    cohort, fold = plan.data.cohorts["depression"], plan.splits["depression"][0]
-    model = next(model for model in plan.study.models if model.use == "cnn")
-    rows = rows_of(cohort, cohort.sample, fold.train, 0).keep(cohort.predictors)
-    return replace(rows, preparation=model.prepare, balancing=model.balance).balance()[:2]
+    return first_fold(path)[0].balance()[:2]
 
 
 def textbook(table: np.ndarray, truth: np.ndarray, device: str, *, loader: bool):
@@ -99,6 +91,8 @@ def main() -> None:
     print(f"{len(table):,} rows of {table.shape[1]} columns, torch {torch.__version__}")
     for name, median in zip(loops, medians, strict=True):
         print(f"{name:<25} {median:6.3f} s an epoch {medians[0] / median:5.1f}x")
+    if args.data and args.device == "cpu":
+        record("One epoch of `cnn` on UNSA", "a textbook PyTorch loop", medians[0], medians[-1])
 
 
 if __name__ == "__main__":

@@ -161,7 +161,7 @@ class Sheet:
         # A glob of refusal codes is not meant for patient 99, or for a weight of 7.
         spared = {*self.roles.values(), *self.lists["replicate_weights"]} if names[1:] else set()
         for name in set(names) - spared:
-            own = [*self.rules[name].missing, *value] if rule == "missing" else value
+            own: Any = [*self.rules[name].missing, *value] if rule == "missing" else value
             self.rules[name] = replace(self.rules[name], **{rule: own})
 
 

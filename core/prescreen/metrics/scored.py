@@ -63,7 +63,7 @@ class Scored:
     def by_bin(self, bins: NDArray[np.intp], count: int, multipliers: Floats | None) -> Floats:
         """The weight in each bin (row) under each set of multipliers (column)."""
         if multipliers is None:
-            return np.bincount(bins, self.weight, count)[:, None]
+            return np.asarray(np.bincount(bins, self.weight, count), dtype=float)[:, None]
         entries = self.weight.astype(multipliers.dtype), (bins, self.unit)
         return np.asarray(sparse.csr_array(entries, (count, len(multipliers))) @ multipliers)
 

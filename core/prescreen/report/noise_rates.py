@@ -18,7 +18,7 @@ from prescreen.spec.study import NoiseSpec
 
 WHEN = {"test": "held-out answers", "train": "training answers", "both": "all answers"}
 _OTHERS = [name for name in TUNABLE if name != "auc"]
-_ACROSS = 4
+_ACROSS, _COLOURS = 4, 8
 
 Curves = dict[str, list[Line]]
 
@@ -31,8 +31,8 @@ def highest_conditions(view: OutcomeView) -> list[str]:
 
 def rate_figures(view: OutcomeView, noise: NoiseSpec) -> Iterator[Figure]:
     rates = sorted(set(noise.rates))
-    by_when = {w: curves for w in noise.when if (curves := _curves(view, noise, w, rates))}
-    if not by_when:
+    every: dict[str, Curves] = {when: _curves(view, noise, when, rates) for when in noise.when}
+    if not (by_when := {when: curves for when, curves in every.items() if curves}):
         return
     draws = f", in {noise.repeats} draws" if noise.repeats > 1 else ""
     yield Figure(
@@ -58,13 +58,13 @@ def _curves(view: OutcomeView, noise: NoiseSpec, when: str, rates: list[float]) 
         for model in view.order
     }
     whole = [model for model, lines in every.items() if set(lines) <= set(view.lines)]
-    return {model: every[model] for model in whole[:8]}
+    return {model: every[model] for model in whole[:_COLOURS]}
 
 
 def _plot(axes: Any, view: OutcomeView, curves: Curves, rates: list[float], metric: str) -> None:
+    # A model keeps the colour of its rank, as in the other figures, while colours last.
+    fits = max(map(view.order.index, curves)) < _COLOURS
     for place, (model, lines) in enumerate(curves.items()):
-        # A model keeps the colour of its rank, as in the other figures, while colours last.
-        fits = max(map(view.order.index, curves)) < 8
         colour = f"C{view.order.index(model) if fits else place}"
         value, low, high = np.array([view.evaluation[n][metric].interval for n in lines]).T
         x = np.array([0, *rates]) + (place - (len(curves) - 1) / 2) * 0.02 * rates[-1]

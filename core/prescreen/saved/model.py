@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from prescreen.saved.enough import is_enough
 from prescreen.saved.file import deserialise, read_header, versions_to_install
 from prescreen.saved.reading import Answers, answered, load_new, read_answers
 
-NewData = pd.DataFrame | str | os.PathLike[str]
+NewData: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 # Prepared answers are many times as wide as the answers, so large files are scored in parts.
 _CELLS_AT_ONCE = 8_000_000

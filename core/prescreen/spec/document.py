@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
 
 from prescreen import limits
 from prescreen.errors import InputError, Key, Problem, SpecError
@@ -79,7 +80,7 @@ def read_document(path: Path) -> Document:
 def parse(text: str | bytes, name: str, folder: Path = Path()) -> Document:
     lines: dict[Key, int] = {}
     limits.SPEC_BYTES.check(len(text), place=name)
-    yaml = YAML()
+    yaml: Any = YAML()
     yaml.Composer = partial(MeasuringComposer, name)
     try:
         return Document(_plain(yaml.load(text), (), lines), name, folder, lines)

@@ -124,7 +124,7 @@ class Network(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return vars(self) | unsaved | {"layers": [_plain(layer) for layer in self.layers]}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, layers=[_rebuilt(layer) for layer in state["layers"]])
+        self.__dict__.update(state, layers=[_rebuilt(layer) for layer in state["layers"]])
 
 
 def _plain(layer: Any) -> Any:

@@ -28,4 +28,4 @@ class ResponseError(Misreport):
         own = scale.nearest(codes)
         skips = (scale.possible[own] == codes) & (self.to == "different")
         picks = rng.integers(0, len(scale) - skips)
-        return scale.possible[picks + (skips & (picks >= own))]
+        return scale.possible.take(picks + (skips & (picks >= own)))
