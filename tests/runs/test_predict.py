@@ -149,3 +149,19 @@ def test_numbers_far_from_the_studys_and_telling_questions_left_blank(run, predi
     assert model.predict(new)[1] == model.predict(new)[2]
     assert model.predict(new[:1].assign(x=np.nan)).isna().all()
     assert predict(new.assign(seen="01/02/2024")).exit_code == 0
+
+
+def test_a_model_of_the_next_visit_ranks_each_persons_latest_row(tmp_path):
+    frame = survey(600).assign(who=np.arange(600) // 3, visit=2 - np.arange(600) % 3)
+    frame["age"] = (20 + frame["who"] % 50).where(frame["visit"] == 0)
+    spec = {
+        "columns": {"id": "who", "time": "visit", "carry": "age"},
+        "outcomes": {"case": {"column": "case", "positive": 1, "ahead": 1}},
+        "models": ["logistic"],
+    }
+    model = prescreen.run(spec, data=frame, out=tmp_path, jobs=1).model("logistic")
+    table = prescreen.rank(model, frame).table.sort_values("who")
+    assert table[["who", "visit", "answered"]].to_numpy().tolist() == [
+        [n, 2, 5] for n in range(200)
+    ]
+    np.testing.assert_allclose(table["risk"], model.predict(frame)[::3])

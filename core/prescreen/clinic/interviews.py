@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from prescreen.clinic.cut import Expectation, cut_for, expect
 from prescreen.clinic.drift import differences
@@ -48,6 +49,10 @@ def rank(
     _check(sensitivity, capacity)
     cut = cut_for(model, sensitivity or model.header["sensitivity"])
     answers = model.read(data, **options)
+    rows, of_people = _listed(model, answers.sheet)
+    answers = (
+        replace(answers, codes=answers.codes[rows]) if len(rows) < len(answers.codes) else answers
+    )
     risks = model.risks(answers.codes)
     # Equal risks keep the file's order, and NaN sorts last.
     order, scored = np.argsort(-risks, kind="stable"), int(np.isfinite(risks).sum())
@@ -59,12 +64,12 @@ def rank(
         "interview": pd.Categorical.from_codes(verdicts, ["yes", "no", NOT_SCORED]),
         "answered": answered(answers.codes, model.header["columns"]).sum(axis=1)[order],
     }
-    table = pd.DataFrame(_who(answers.sheet, order) | columns)
+    table = pd.DataFrame(_who(answers.sheet, rows[order]) | columns)
     for number, texts in enumerate(
         reasons(model, answers.codes[order[:called]]) if with_reasons else []
     ):
         table[f"reason_{number + 1}"] = texts.reindex(table.index, fill_value="")
-    notes = [*answers.notes, *_of_ids(model, answers.sheet), *_unscored(model, len(risks) - scored)]
+    notes = [*answers.notes, *of_people, *_unscored(model, len(risks) - scored)]
     expectation = expect(model, risks[order[:scored]], called)
     return InterviewList(table, expectation, notes, list(differences(model, answers, risks)))
 
@@ -91,6 +96,20 @@ def _who(sheet: Sheet, order: Any) -> dict[str, Any]:
         f"{name} (given)" if name in taken else name: _plain(sheet.cells(name)).array.take(order)
         for name in names
     }
+
+
+def _listed(model: SavedModel, sheet: Sheet) -> tuple[NDArray[np.intp], list[str]]:
+    """The rows to rank: all, or for a model of a later visit each person's latest."""
+    rows, visits = np.arange(len(sheet)), sheet.visits
+    if not model.header["ahead"]:
+        return rows, _of_ids(model, sheet)
+    if visits is None:
+        return rows, ["Each risk is for a later visit.", *_of_ids(model, sheet)]
+    ordered = visits.in_order(visits.placed)
+    earlier = ordered[:-1][np.diff(visits.people[ordered]) == 0]
+    return np.setdiff1d(rows, earlier), [
+        "Each risk is for a later visit, from the person's latest."
+    ]
 
 
 def _of_ids(model: SavedModel, sheet: Sheet) -> list[str]:

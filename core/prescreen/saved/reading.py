@@ -101,6 +101,8 @@ def read_answers(data: Data, questions: Sequence[Question], header: Mapping[str,
     headers = _headers(data, [question.name for question in questions])
     sheet = _sheet(data, questions, headers, header)
     codes, notes = np.empty((len(sheet), len(questions)), order="F"), list(data.notes)
+    if header["roles"].get("carry") and sheet.visits is None:
+        notes.append("Without the study's id and time columns, no fact is carried to later visits.")
     for place, question in enumerate(questions):
         own, name = described[question.name], headers[question.name]
         codes[:, place], unseen = aligned(question, tuple(own["codes"]), sheet, name)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+from contextlib import redirect_stderr
 from typing import Any
 
 import numpy as np
@@ -21,7 +23,9 @@ def trees(game: Game) -> Solution | None:
     fits = forest.values.shape[1] <= _MOST_NODES and forest.max_depth <= _DEEPEST
     if len(set(owners)) < len(owners) or not fits:
         return _by_question(game, forest)
-    values = explainer.shap_values(game.rows, check_additivity=False)
+    # After ten seconds the library draws a progress bar of its own.
+    with redirect_stderr(io.StringIO()):
+        values = explainer.shap_values(game.rows, check_additivity=False)
     values = game.parts.totals(values[..., -1] if values.ndim == 3 else values)
     return Solution(values, float(np.ravel(explainer.expected_value)[-1]), _METHOD)
 
