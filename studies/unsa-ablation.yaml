@@ -19,7 +19,7 @@ defaults:
 # Each model starts from its settings in unsa-noise.yaml. Variants that are alike share one fit.
 models:
   - use: cnn
-    with: {epochs: 20, patience: null, metric: composite}
+    with: {epochs: 20, patience: null, metric: composite, device: cpu}
     prepare: {encode: ordinal, impute: mean, scale: standard}
     balance: {use: smote, with: {neighbors: 11}}
     vary:

@@ -44,9 +44,9 @@ models:
     with: {var_smoothing: 1e-4}
     balance: class_weight
 
-  # The network's defaults are the paper's. Its authors ran 1,200 epochs.
+  # The network's defaults are the paper's, whose authors ran 1,200 epochs. A GPU is no faster.
   - use: cnn
-    with: {epochs: 20, patience: null, metric: composite}
+    with: {epochs: 20, patience: null, metric: composite, device: cpu}
     prepare: {encode: ordinal, impute: mean, scale: standard}
     balance: {use: smote, with: {neighbors: 11}}
 
@@ -61,8 +61,9 @@ noise:
   # The paper's experiment: errors in training and held-out answers alike.
   - {name: paper_errors, use: response_error, with: *questions, when: both, rates: 0.2, by_question: false}
 
+# 400 people in all. The forest's time grows with rows times background.
 explain:
-  - {use: shap, models: [random_forest, xgboost]}
+  - {use: shap, with: {rows: 40, background: 16}, models: [random_forest, xgboost]}
 
 # The authors' code picks the network's epoch on the test fold.
 shortcuts:

@@ -59,7 +59,8 @@ def lead_exhibits(view: OutcomeView) -> Iterator[Exhibit]:
                 pd.DataFrame(lead.cells for lead in leads),
                 f"Its score less that of the best other model, paired. The leaky one made its "
                 f"choices on the held-out rows ({_SHORTCUT}); the others never did. A hardened "
-                "model is set only against hardened ones.",
+                "model is set only against hardened ones. Where cases are rare, flagging fewer "
+                "people is enough for a lead in accuracy.",
             )
 
 

@@ -51,7 +51,7 @@ def variants_section(view: OutcomeView) -> Iterator[Exhibit]:
             f"{LABELS[metric]} across the variants of {family}",
             partial(_draw, panels=panels, label=LABELS[metric], shape=(down, across)),
             "On held-out people, with 95% intervals. The best of many variants is flattered by "
-            "being picked: choose settings with `tune`.",
+            "being picked: choose settings by tuning.",
             (max(4.0, 0.6 + 1.75 * across), 0.3 + 2.0 * down)
             if len(group) == 1
             else (7.0, 0.8 + 2.4 * down),

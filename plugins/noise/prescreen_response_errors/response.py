@@ -28,4 +28,5 @@ class ResponseError(Misreport):
         own = scale.nearest(codes)
         skips = (scale.possible[own] == codes) & (self.to == "different")
         picks = rng.integers(0, len(scale) - skips)
-        return scale.possible.take(picks + (skips & (picks >= own)))
+        drawn: Codes = scale.possible[picks + (skips & (picks >= own))]
+        return drawn
