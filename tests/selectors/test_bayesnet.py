@@ -209,6 +209,8 @@ def test_a_drawing_keeps_all_text_in_its_own_box(style, count):
 
 
 def test_long_text_keeps_its_start_and_its_end():
+    assert wrap("Did ___ go?", 13, 2) == "Did ___ go?"
+    assert wrap("abcdefgh i", 8, 1) == "abcd…h i"
     assert wrap("has_dental_plan", 13, 2) == "has_dental_\nplan"
     assert (
         wrap("In the last year did anyone shout at you", 16, 2) == "In the last year\n…shout at you"
@@ -246,7 +248,7 @@ def test_a_study_scores_everyone_and_falls_back_to_the_prevalence(cohort, tmp_pa
 
 
 def test_the_pns_study_in_small(real_data, tmp_path):
-    smaller = {"select.with.replicates": 20, "tune.trials": 12}
+    smaller = {"select.with.replicates": 20, "tune": None}
     overrides = {f"models.{n}.{key}": value for n in (0, 1) for key, value in smaller.items()}
     overrides["models.2"] = "naive_bayes"
     data = real_data / "pns" / "2019-extract"

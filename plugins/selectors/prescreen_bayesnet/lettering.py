@@ -9,11 +9,11 @@ from matplotlib.textpath import text_to_path
 def wrap(text: str, letters: int, lines: int) -> str:
     """Break after spaces and underscores. Too long a text loses its middle, not its end:
     that is where the questions of one block differ."""
-    pieces = re.findall(rf"[^ _]{{1,{letters}}}[ _]?|_", " ".join(text.split()))
+    pieces = re.findall(rf"[^ _]{{1,{letters}}}_? ?|_ ?", " ".join(text.split()))
     wrapped = _fill(pieces, letters)
     if len(wrapped) > lines:
         tail = ""
-        while len(tail) < letters // 2 or len(tail + pieces[-1]) < letters:
+        while pieces and (len(tail) < letters // 2 or len(tail + pieces[-1]) < letters):
             tail = pieces.pop() + tail
         start = "" if lines > 1 else wrapped[0][: letters // 2]
         wrapped[lines - 1 :] = [f"{start}…{tail[len(start) + 1 - letters :]}"]
