@@ -8,7 +8,7 @@ import prescreen
 
 
 def members_table(results: prescreen.Results) -> list[prescreen.Exhibit]:
-    if "members" not in results.final:
+    if not results.final.get("members"):
         return []
     table = pd.DataFrame(results.final["members"]).set_index("member")
     caption = (
