@@ -42,6 +42,8 @@ class Data:
     """Default outcomes, written like the spec's `outcomes`."""
     dropped: Mapping[str, int] = field(default_factory=dict)
     """Rows of the source that are not in `table`, counted by reason."""
+    unusable: Mapping[str, Any] = field(default_factory=dict)
+    """A mask, by reason, of rows to leave out that may still be the visit an `ahead` looks to."""
     notes: Sequence[str] = ()
     """Sentences for the report and for `check`."""
     source: str = ""

@@ -1,5 +1,8 @@
 """The wearable dataset, on small synthetic folders."""
 
+from dataclasses import replace
+
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -38,12 +41,15 @@ def spec(folder, **options):
 
 
 def load(folder, purpose="study", **options):
-    return load_data(spec(folder, **options), Registry(), purpose)
+    """The data, with only the rows that can be used."""
+    data = load_data(spec(folder, **options), Registry(), purpose)
+    unusable = sum(data.unusable.values(), np.zeros(len(data.table))) > 0
+    return replace(data, table=data.table[~unusable])
 
 
 def test_a_folder_needs_only_its_path(folder):
     data = data_of({"data": spec(folder)})
-    cohort, table = data.cohorts["depression"], data.source.sheet.data.table
+    cohort, table = data.cohorts["depression"], load(folder).table
     assert cohort.predictors == ("sleep.mean", "steps.mean", "age", "sex")
     assert cohort.sample.truth.tolist() == [0, 1, 1, 1]
     assert cohort.sample.people.tolist() == [0, 0, 0, 1]
@@ -198,3 +204,16 @@ def test_the_shared_cohort(real_data, tmp_path):
         metric(evaluation.metrics, protocol=p)["value"] for p in ("honest", "split_rows")
     )
     assert whole < split
+
+
+def test_the_next_visit_counts_even_if_its_own_window_is_empty(folder):
+    outcomes = {"next": {"column": "PHQ_9", "cutoff": 5, "ahead": 1}}
+    sample = data_of({"data": spec(folder), "outcomes": outcomes}).cohorts["next"].sample
+    assert (sample.rows.tolist(), sample.truth.tolist()) == ([0, 1, 3], [1, 1, 0])
+
+
+def test_facts_dated_after_a_questionnaire_must_be_named(folder):
+    (folder / "exit.csv").write_text("ID,left_on,treated\n7,2025-01-01,yes\n8,2025-01-02,no\n")
+    with pytest.raises(prescreen.DataError, match="'left_on' is later"):
+        load(folder)
+    assert "treated" not in load(folder, facts="people.csv").table

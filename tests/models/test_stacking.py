@@ -101,7 +101,9 @@ def test_votes_as_scikit_learn_does(vote, context):
     new = make_rows(seed=1).held_out_from(rows)
     theirs = VotingClassifier(built(context, LEARNERS), voting=vote, weights=weights)
     theirs.fit(rows.prepared, rows.truth)
-    risk = fit(context, "voting", rows, learners=LEARNERS, vote=vote, weights=weights).risk(new)
+    risk = fit(
+        context, "voting", rows, learners=LEARNERS, vote=vote, weights=weights, cut=0.5
+    ).risk(new)
     np.testing.assert_array_equal(risk > 0.5, theirs.predict(new.prepared))
     if vote == "soft":
         np.testing.assert_allclose(risk, theirs.predict_proba(new.prepared)[:, 1])

@@ -8,6 +8,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit
 from sklearn.base import clone
@@ -57,7 +58,7 @@ def test_the_defaults_are_the_papers_network():
     x = np.random.default_rng(0).normal(size=(4, 59))
     fitted = Network(CNN().hidden_layers(), 1, device="cpu").fit(x, [0, 1, 0, 1])
     shapes = [array.shape for own in fitted.arrays_ for array in own]
-    assert shapes == [(3, 64), (64,), (28 * 64, 50), (50,), (50, 1), (1,)]
+    assert shapes == [(3, 64), (64,), (29 * 64, 50), (50,), (50, 1), (1,)]
     assert dropout_rates(CNN()) == [0.5]
 
 
@@ -218,3 +219,11 @@ def test_missing_answers_and_overflow_are_refused_with_a_remedy(table):
         plan_of({"models": [cnn() | {"prepare": {"impute": "none"}}]}, frame)
     with pytest.raises(prescreen.PluginError, match=r"overflowed.*prepare\.scale"):
         network(learning_rate=1e30).fit(table[0] * 1e30, table[1])
+
+
+def test_the_last_of_an_odd_number_of_questions_is_seen(tmp_path):
+    answers = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 5))).add_prefix("q")
+    rows = make_rows(answers, answers["q4"] > 0)
+    spec = {"use": "cnn", "with": {"epochs": 10, "metric": None, "learning_rate": 0.005}}
+    context = make_context(tmp_path)
+    assert context.metric("auc")(rows.truth, context.fit(spec, rows).risk(rows)) > 0.9

@@ -176,3 +176,8 @@ def test_a_glob_passes_over_answers_with_no_order(kind):
 def test_bad_options_are_refused_before_any_fit(noise, message):
     with pytest.raises(prescreen.InputError, match=message):
         noise.check(ROWS)
+
+
+def test_social_desirability_must_be_told_its_questions():
+    with pytest.raises(prescreen.SpecError, match="Name the questions"):
+        SocialDesirability().check(ROWS)

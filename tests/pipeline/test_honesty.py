@@ -30,7 +30,7 @@ def fitted_state(task, cohort, folder):
     questions = [question["name"] for question in state.pop("questions")]
     # Slots are places in the codebook, which may list answers that only held-out rows gave.
     encoders = [{k: v for k, v in e.items() if k != "slots"} for e in state.pop("encoders")]
-    return storable.dumps([questions, encoders, vars(state.pop("estimator"))["coef_"], state])
+    return storable.dumps([questions, encoders, vars(state.pop("estimator")), state])
 
 
 @pytest.mark.parametrize("prepare", [{}, {"bins": 3, "encode": "ordinal", "scale": "minmax"}])

@@ -68,6 +68,8 @@ def open_source(
     problems = Problems()
     sheet = Sheet(data, study.columns, problems, strict=strict)
     kept, dropped = np.ones(len(sheet), dtype=bool), dict(data.dropped)
+    for reason, unusable in data.unusable.items():
+        dropped[reason], kept = int((kept & unusable).sum()), kept & ~unusable
     for pattern, condition in study.where.items():
         with problems.at("where", pattern):
             name = sheet.one(pattern)

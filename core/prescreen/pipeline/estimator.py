@@ -35,7 +35,11 @@ def gives_margins(estimator: Any) -> bool:
 def weighs_classes(estimator: Any) -> bool:
     """Whether the estimator's own options tilt its probabilities."""
     options = estimator.get_params() if hasattr(estimator, "get_params") else {}
-    neutral: dict[str, list[object]] = {"class_weight": [None], "scale_pos_weight": [None, 1], "is_unbalance": [None, False]}
+    neutral: dict[str, list[object]] = {
+        "class_weight": [None],
+        "scale_pos_weight": [None, 1],
+        "is_unbalance": [None, False],
+    }
     return any(
         value not in neutral[name.rpartition("__")[2]]
         for name, value in options.items()

@@ -16,6 +16,12 @@ from prescreen.spec.refs import Ref
 from prescreen.spec.stages import ModelSpec
 from prescreen.spec.study import ExplainSpec
 
+_AFTER_SELECTION = (
+    "The questions were chosen on the training rows that also calibrate the model and set its "
+    "threshold. If the choice fits noise, risks come out too extreme and sensitivity too low. The "
+    "held-out calibration slope and sensitivity show how far."
+)
+
 Fits = list[tuple[Task, Result]]
 Maker = Callable[[], Iterable[Exhibit]]
 
@@ -32,6 +38,8 @@ def stage_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Exhibit]:
         yield Note("Convergence", text)
     if model.select is not None and fits:
         yield from kept_exhibits(view, model)
+        if first_with_selection(view, model) is model and any(r["calibration"] for _, r in fits):
+            yield Note("Calibration after selection", _AFTER_SELECTION)
     final: Result = next((result["details"] for task, result in fits if task.split.is_final), {})
     if "tune" in final and model.tune is not None:
         caption = (

@@ -56,6 +56,7 @@ class _Page:
     files: dict[str, bytes] = field(default_factory=dict)
     sections: dict[tuple[str, str], list[dict[str, Any]]] = field(default_factory=dict)
     names: FileNames = field(default_factory=FileNames)
+    shown: dict[tuple[str, bytes], str] = field(default_factory=dict)
     numbers: Counter[str] = field(default_factory=Counter)
 
     def add(
@@ -87,8 +88,11 @@ class _Page:
         else:
             path, content = f"tables/{name}.csv", to_csv(exhibit.frame)
             block["columns"] = shown_columns(exhibit)
+        if kind == "Figure" and (earlier := self.shown.get((exhibit.title, content))):
+            return {"kind": "Note", "exhibit": Note(exhibit.title, f"The same as {earlier}.")}
         self.files[path] = content
         self.numbers[kind] += 1
+        self.shown[exhibit.title, content] = f"{kind} {self.numbers[kind]}"
         return block | {"path": path, "number": self.numbers[kind]}
 
 

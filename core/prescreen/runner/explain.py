@@ -31,9 +31,8 @@ def explanations(
             result["attributions"][spec.title] = vars(found) | {"values": values}
             explained.append((spec, found))
     # The report audits the folds where there are some, as it ranks the models on them.
-    only_split = task.validation.folds is None and task.validation.by is None
-    if explained and task.split.is_final == only_split:
+    if explained and task.split.is_final == task.only_split:
         with noting("auditing its explanations"):
             probe = Probe(task.model, fitted, setting.training, rows, context)
-            result["audit"] = probe.facts(explained, task.expected, only_split=only_split)
+            result["audit"] = probe.facts(explained, task.expected, only_split=task.only_split)
     return result

@@ -28,6 +28,7 @@ from prescreen.splits import Split, make_splits
 LIBRARIES = (
     *("prescreen", "numpy", "pandas", "scipy", "scikit-learn", "imbalanced-learn"),
     *("lightgbm", "xgboost", "xgboost-cpu", "optuna", "skops", "torch"),
+    *("shap", "lime", "pgmpy", "numba"),
 )
 
 

@@ -63,6 +63,11 @@ class Task:
     def saves(self) -> bool:
         return self.is_main and self.split.is_final
 
+    @property
+    def only_split(self) -> bool:
+        """Whether the study has no folds."""
+        return self.validation.folds is None and self.validation.by is None
+
     def draws(self, noise: Perturbation | None) -> tuple[int, ...]:
         """The draws of a condition in which the held-out rows get this noise."""
         drawn = noise or self.training_noise
@@ -78,7 +83,7 @@ class Task:
             [(name, noise and noise.parts) for name, noise in self.conditions],
             self.training_noise and self.training_noise.parts,
             [(alone.noise.title, alone.parts) for alone in self.by_question],
-            [(e.title, e.use, e.options, self.expected) for e in self.explainers],
+            [(e.title, e.use, e.options, self.expected, self.only_split) for e in self.explainers],
         )
 
     def __str__(self) -> str:

@@ -143,7 +143,7 @@ def _order(data: Data, name: str, dates: Mapping[str, _Date], in_file: set[bool]
 def _converted(
     column: pd.Categorical, dates: Mapping[str, _Date], day_first: bool, zone: str
 ) -> tuple[pd.DatetimeIndex, list[str]]:
-    """The column as datetimes (in `zone` where cells give their own), and the cells that were lost."""
+    """The column as datetimes (in `zone` if cells give their own), and the cells lost."""
     cells = distinct(column)
     spelled = pd.Series(
         [dates[c].iso(day_first) if c in dates else None for c in cells], dtype="str"

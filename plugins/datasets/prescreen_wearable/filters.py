@@ -11,15 +11,15 @@ Mask = NDArray[np.bool_]
 
 
 class Sieve:
-    """The rows that are still kept, and a count of the others by their first fault."""
+    """The rows that are still kept, and the others by their first fault."""
 
     def __init__(self, rows: int) -> None:
         self.kept = np.ones(rows, dtype=bool)
-        self.dropped: dict[str, int] = {}
+        self.faults: dict[str, Mask] = {}
 
     def require(self, sound: Mask, fault: str) -> None:
-        if count := int((self.kept & ~sound).sum()):
-            self.dropped[fault] = count
+        if (faulty := self.kept & ~sound).any():
+            self.faults[fault] = faulty
         self.kept &= sound
 
 

@@ -33,7 +33,7 @@ class CNN(NetworkModel):
         # Pooling before ReLU gives the same outputs as after it, for less work.
         block = [
             Convolution(self.filters, self.kernel_size, self.padding),
-            MaxPool(self.pool_size),
+            MaxPool(self.pool_size, keep_rest=True),
             ReLU(),
             Dropout(self.dropout),
         ]

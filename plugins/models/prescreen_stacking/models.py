@@ -83,7 +83,7 @@ class Voting(Ensemble):
 
     vote: Literal["soft", "hard"] = "soft"
     cut: Annotated[float, Field(ge=0, le=1)] | Literal["prevalence"] = Field(
-        0.5, description="The risk from which a learner's hard vote is yes."
+        "prevalence", description="The risk from which a learner's hard vote is yes."
     )
     weights: list[Annotated[float, Field(gt=0)]] | None = Field(
         None, description="One for each learner; by default, equal."

@@ -80,6 +80,13 @@ class UnevenMisreport(Misreport):
         description="How many times as often it strikes cases. The rate over everyone stays.",
     )
 
+    def exhibits(self, results: prescreen.Results) -> list[prescreen.Exhibit]:
+        text = (
+            f"{self.name} strikes cases {self.among_cases:g} times as often as others, so noise "
+            "itself tells them apart. Any gain under it comes from the simulation, not the model."
+        )
+        return [prescreen.Note("Noise that follows the outcome", text)] * (self.among_cases != 1)
+
     def chances(self, rows: prescreen.Rows, rate: float) -> Codes | float:
         import numpy as np
 

@@ -33,6 +33,15 @@ class SocialDesirability(UnevenMisreport):
         0.5, gt=0, le=1, description="The share of the way that an answer moves; a step at least."
     )
 
+    def check(self, rows: prescreen.Rows) -> None:
+        if self.columns == ["*"] and not isinstance(self.toward, dict):
+            raise prescreen.SpecError(
+                "Not every question has an acceptable answer: age and sex have none.",
+                "Name the questions under `columns`, or give `toward` as a mapping.",
+                key=("with",),
+            )
+        super().check(rows)
+
     def scales(self, rows: prescreen.Rows) -> list[Scale]:
         toward = self.toward if isinstance(self.toward, dict) else {"*": self.toward}
         wanted = {name: answer for key, answer in toward.items() for name in rows.match([key])}

@@ -8,10 +8,11 @@ import pandas as pd
 
 import prescreen
 
-_ENOUGH_PEOPLE = 30
+_ENOUGH_PEOPLE, _FEW_PEOPLE = 30, 5
 _COLUMNS = (
     "`risk` is the network's; `people` and `cases` count the training rows with those answers. "
-    "With few people behind it, a risk rests on the network's assumptions."
+    "With few people behind it, a risk rests on the network's assumptions. Cases among fewer "
+    f"than {_FEW_PEOPLE} people are not given."
 )
 
 
@@ -36,6 +37,9 @@ def risk_tables(results: prescreen.Results) -> Iterator[prescreen.Table]:
     if unlisted := results.final["blanket"][len(headers) :]:
         caption += f" To keep the table in bounds, it averages over {', '.join(unlisted)}."
     table = table.sort_values("people", ascending=False, kind="stable", ignore_index=True)
+    table["cases"] = (
+        table["cases"].astype("Int64").mask(table["people"].between(1, _FEW_PEOPLE - 1))
+    )
     yield prescreen.Table("Risk by the blanket's answers", table, caption, shown=15)
 
 

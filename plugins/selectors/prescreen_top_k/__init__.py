@@ -30,6 +30,8 @@ class TopK(prescreen.Selector):
     def _models(cls, options: Any) -> Any:
         if not isinstance(options, dict):
             return options
+        if options.get("model") and "by" not in options:
+            raise ValueError("A `model` ranks through an explainer. Add one, such as `by: shap`.")
         given, explains = options.get("model"), options.get("by", INFORMATION) != INFORMATION
         models = (given or ["logistic"]) if explains else []
         # Ignored and not refused, so that `vary` can move `by` while `model` stands.

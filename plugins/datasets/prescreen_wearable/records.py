@@ -1,0 +1,110 @@
+"""A folder's tables as columns: windows' summaries, facts and answers."""
+
+from __future__ import annotations
+
+import glob
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+import prescreen
+from prescreen_wearable.daily import Daily
+from prescreen_wearable.dataset import Wearable
+from prescreen_wearable.filters import Mask
+from prescreen_wearable.folder import Folder
+from prescreen_wearable.people import People
+from prescreen_wearable.tables import Table
+from prescreen_wearable.windows import SUMMARIES, Whole, Windows, summarise
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: pd.api.extensions.ExtensionArray
+    entry: prescreen.Entry
+    blank: Mask
+    source: str
+
+
+@dataclass(frozen=True)
+class Records:
+    options: Wearable
+    folder: Folder
+    people: People
+    daily: Sequence[Daily]
+    notes: Sequence[str]
+
+    @cached_property
+    def lead(self) -> Table:
+        """The table whose headers the person and the date keep."""
+        return self.folder.tables[0]
+
+    def predictors(self, windows: Windows) -> Iterator[Column]:
+        summaries = list(dict.fromkeys(self.options.summaries))
+        for daily in self.daily:
+            for (measure, summary), values in summarise(daily.days, windows, summaries).items():
+                label = f"{daily.labels[measure]} ({SUMMARIES[summary][0]})"
+                entry = prescreen.Entry(label, "number", domain=daily.domain)
+                yield Column(f"{measure}.{summary}", values, entry, np.isnan(values), daily.name)
+        for table in self.folder.facts:
+            rows = row_of_each(self.people, table)[windows.people]
+            names = [name for name in table.frame if name != table.id_column]
+            yield from taken(table, names, rows, "facts")
+
+    def enough_days(self, windows: Windows) -> dict[str, Mask]:
+        return {d.name: d.days.bounds(windows)[1] >= self.options.min_days for d in self.daily}
+
+    def data(self, people: Whole, days: Whole, columns: Sequence[Column]) -> prescreen.Data:
+        person, date, phq = self.lead.id_column, self.lead.date_column, self.folder.phq
+        _refuse_clashes(self, {person: self.lead.name, date: self.lead.name}, columns)
+        when = {person: self.people.ids[people], date: days.astype("datetime64[D]")}
+        asked = self.folder.questionnaire.answers if self.folder.questionnaire else []
+        private = [n for t in self.folder.facts for n in t.data.columns.get("exclude", [])]
+        others = [glob.escape(name) for name in asked if name not in phq.columns]
+        roles = {"id": person, "time": date, "exclude": [*others, *private]}
+        return prescreen.Data(
+            pd.DataFrame(when | {column.name: column.cells for column in columns}),
+            {column.name: column.entry for column in columns},
+            roles | ({"valid": {phq.total: (0, 27)}} if phq.total else {}),
+            phq.outcomes,
+            notes=self.notes,
+            source=self.options.path.name,
+        )
+
+
+def taken(table: Table, names: Sequence[str], rows: Whole, domain: str) -> Iterator[Column]:
+    """These rows of a table's columns; -1 gives a blank."""
+    for name in names:
+        entry = table.data.codebook.get(name, prescreen.Entry())
+        cells = table.frame[name].array.take(rows, allow_fill=True)
+        blank = np.append(table.blank(name), True)[rows]
+        yield Column(name, cells, replace(entry, domain=entry.domain or domain), blank, table.name)
+
+
+def row_of_each(people: People, facts: Table) -> Whole:
+    """Each person's row of facts, or -1; and last, -1 for a row with no person."""
+    owners = people.of(facts)
+    distinct = np.flatnonzero((owners >= 0) & ~facts.frame.duplicated())
+    if (again := pd.Index(owners[distinct]).duplicated()).any():
+        raise facts.error(
+            f"The person at {facts.place(int(distinct[again.argmax()]))} has other facts above.",
+            "Keep one row for each person.",
+        )
+    rows = np.full(len(people) + 1, -1)
+    rows[owners[distinct]] = distinct
+    return rows
+
+
+def _refuse_clashes(records: Records, owned: Mapping[str, str], columns: Sequence[Column]) -> None:
+    sources = dict(owned)
+    for column in columns:
+        if column.name in sources:
+            raise prescreen.DataError(
+                f"{column.name!r} comes from both {sources[column.name]} and {column.source}.",
+                "Rename or remove it in one of them.",
+                place=records.options.path,
+            )
+        sources[column.name] = column.source
