@@ -2,7 +2,7 @@
 #
 #     prescreen run studies/nhanes-stacking.yaml --data PATH/TO/nhanes
 #
-# The folder holds the tables of 2015-2016 and 2017-2018. docs/stacking.md describes the method and
+# The folder holds the tables of 2015-2016 and 2017-2018. docs/papers.md has the results, and
 # where it departs from the paper.
 title: Stacking with floating elimination, NHANES
 seed: 0

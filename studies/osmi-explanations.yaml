@@ -2,7 +2,7 @@
 #
 #     prescreen run studies/osmi-explanations.yaml --data PATH/TO/survey.csv
 #
-# docs/explanations.md describes the method and where it departs from the paper.
+# docs/papers.md has the results, and where it departs from the paper.
 title: Good scores, unsound explanations
 seed: 0
 data: {use: osmi, with: {path: data/osmi/survey.csv}}

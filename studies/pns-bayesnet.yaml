@@ -3,7 +3,7 @@
 #     prescreen run studies/pns-bayesnet.yaml --data PATH/TO/pns/2019-extract
 #
 # --data also takes IBGE's own files of 2013 or 2019. For a table of your own, replace `data` and
-# add `outcomes`. docs/bayesnet.md describes the method and where it departs from the paper.
+# add `outcomes`. docs/papers.md has the results, and where it departs from the paper.
 title: Bayesian-network prescreening, PNS
 seed: 0
 data: {use: pns, with: {path: data/pns/2019-extract}}

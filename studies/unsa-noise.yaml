@@ -2,7 +2,7 @@
 #
 #     prescreen run studies/unsa-noise.yaml --data PATH/TO/unsa/students.csv
 #
-# Needs the `deep` extra. docs/noise.md describes the method and where it departs from the paper.
+# Needs the `deep` extra. docs/papers.md has the results, and where it departs from the paper.
 title: Response errors, UNSA student survey
 seed: 0
 data: {use: unsa, with: {path: data/unsa/students.csv}}

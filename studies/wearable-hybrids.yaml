@@ -3,7 +3,7 @@
 #     prescreen run studies/wearable-hybrids.yaml --data PATH/TO/wearable
 #
 # Without data, try the synthetic cohort: --set 'data={use: demo, with: {cohort: wearable}}'
-# docs/wearables.md describes the method and where it departs from the paper.
+# docs/papers.md has the results, and where it departs from the paper.
 title: Hybrid models on wearable records
 seed: 0
 data:

@@ -34,7 +34,7 @@ class _Lead:
     @property
     def verdict(self) -> str:
         if self.honest.low > 0:
-            return "survives"
+            return "no merit alone" if self.metric == "accuracy" else "survives"
         if self.honest.value > 0:
             return "within chance"
         return "only with the shortcut" if self.leaky.value > 0 else "no advantage"
@@ -89,8 +89,10 @@ def _in_words(model: str, leads: list[_Lead]) -> str:
     sentences = [
         f"It survives: validated honestly, {model} leads on {survives}."
         if survives
-        else f"None survives: validated honestly, {model} has no lead beyond chance."
+        else f"None survives: validated honestly, {model} has no clear lead in AUC, kappa or PPV."
     ]
+    if idle := where("no merit alone"):
+        sentences.append(f"It does lead on {idle}, which flagging fewer people is enough for.")
     if leaky:
         sentences.append(f"Its lead on {leaky} comes from choosing on the held-out rows.")
     sentences += [

@@ -66,7 +66,9 @@ def legend_below(figure: Any, axes: Any, place: str = "outside lower center") ->
     # Labels are read from the lines, because matplotlib's own search skips those like "_name".
     lines = [line for line in axes.lines if not line.get_label().startswith("_child")]
     labels = [short(line.get_label(), 32) for line in lines]
-    columns = len(lines) if sum(map(len, labels)) + 8 * len(lines) < 110 else 3
+    columns = (
+        len(lines) if sum(map(len, labels)) + 8 * len(lines) < 15.5 * figure.get_figwidth() else 3
+    )
     figure.legend(lines, labels, loc=place, ncols=max(1, columns))
 
 

@@ -14,6 +14,8 @@ from prescreen.report.plots import draw_intervals
 from prescreen.report.view import SPLITS, OutcomeView
 from prescreen.report.words import interval_cells, metric_cells, percent
 
+_MOST_DRAWN = 20
+
 
 def ranking_section(view: OutcomeView) -> Iterator[Exhibit]:
     sensitivity = percent(view.plan.study.screening.sensitivity)
@@ -27,16 +29,17 @@ def ranking_section(view: OutcomeView) -> Iterator[Exhibit]:
         )
     if len(view.order) < 2:
         return
+    best = view.order[:_MOST_DRAWN]
     series = {
         SPLITS[split]: {m: view.estimates(m, split)["auc"].interval for m in view.ranked(split)}
         for split in view.splits
     }
     yield Figure(
-        "AUC of each model",
-        partial(draw_intervals, rows=view.order, series=series, label="AUC"),
+        "AUC of each model" if best == view.order else f"AUC of the {len(best)} best models",
+        partial(draw_intervals, rows=best, series=series, label="AUC"),
         "With 95% intervals. Overlapping intervals do not show that two models are alike: the "
         "paired differences decide that.",
-        (7.0, 0.9 + len(view.order) * (0.16 + 0.1 * len(series))),
+        (7.0, 0.9 + len(best) * (0.16 + 0.1 * len(series))),
     )
     for split in view.splits:
         yield Table(

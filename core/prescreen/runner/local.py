@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
@@ -21,6 +22,8 @@ def on_this_machine(plan: Plan, tasks: Sequence[Task], work: Path, jobs: int) ->
         cohort, reporter = plan.data.cohorts[task.outcome], Reporter(work / "progress")
         return joblib.delayed(do_task)(task, cohort, plan.registry, work, threads, reporter)
 
+    # joblib replaces a worker that has grown, which loses no work.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     waiting = {task.key: task for task in tasks if not task.all_cores}
     # One death may be chance, so there is a second try, and never in this process.
     for least in (1, 2):
