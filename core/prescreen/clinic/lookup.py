@@ -38,7 +38,7 @@ def lookup_of(model: SavedModel) -> dict[str, Any]:
     if not 0 < len(model.questions) <= MOST_QUESTIONS:
         raise InputError(
             f"A form asks 1 to {MOST_QUESTIONS} questions, not {len(model.questions):,}.",
-            "Fit a shorter model, with `select: {use: top_k, with: {k: 10}}`.",
+            "Fit a shorter model, with `select: {use: mrmr, with: {k: 10}}`.",
         )
     choices = [_choices(model, place) for place in range(len(model.questions))]
     return _as_sum(model, choices) or _as_table(model, choices)

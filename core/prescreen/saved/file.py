@@ -71,7 +71,10 @@ def deserialise(path: Path, registry: Registry, versions: Mapping[str, str]) -> 
     declared.add(f"{Fitted.__module__}.{Fitted.__name__}")
     try:
         needed = _skops().get_untrusted_types(file=path)
-        if foreign := [name for name in needed if name not in declared and not _is_sklearn(name)]:
+        foreign = [name for name in needed if name not in declared and not _is_sklearn(name)]
+        if foreign and all(name.startswith("sklearn.") for name in foreign):
+            raise ImportError(f"this scikit-learn has no class {foreign[0]}")
+        if foreign:
             raise PluginError(
                 f"The model holds types that no installed plugin declares: {listing(foreign)}.",
                 "Install the plugin that made it, which must list them in `trusted_types`.",
