@@ -36,7 +36,7 @@ def planner(view: OutcomeView) -> Planner:
         counts = {"Interviews": called, "Cases found": found, "Cases missed": missed}
         columns = {"Model": model, "Sensitivity": np.round(curves.GRID[2::2], 2)}
         columns |= {name: (1000 * share).round().astype(int) for name, share in counts.items()}
-        frames.append(pd.DataFrame(columns | {"Interviews saved": saved.round(3)}))
+        frames.append(pd.DataFrame(columns | {"Interviews saved": saved.round(6)}))
     caption = (
         f"For every 1,000 people, as the predictions in {SPLITS[split]} show. Move either slider."
     )
