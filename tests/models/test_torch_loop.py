@@ -30,8 +30,8 @@ class PositionsFirst(nn.Module):
 
 
 def paper():
-    theirs = [nn.Conv1d(1, 64, 3), nn.ReLU(), nn.MaxPool1d(2), PositionsFirst()]
-    theirs += [nn.Linear(4 * 64, 50), nn.ReLU(), nn.Linear(50, 1)]
+    theirs = [nn.Conv1d(1, 64, 3), nn.ReLU(), nn.MaxPool1d(2, ceil_mode=True), PositionsFirst()]
+    theirs += [nn.Linear(5 * 64, 50), nn.ReLU(), nn.Linear(50, 1)]
     return [*CNN(dropout=0).hidden_layers(), Dense(1)], theirs
 
 
