@@ -110,6 +110,7 @@ def test_no_cell_can_become_a_formula(predict, tmp_path):
         ((), "list.doc", ".csv or .xlsx"),
         (("--sensitivity", 80), "list.csv", "such as 0.8"),
         (("--sensitivity", 0.8, "--capacity", 5), "list.csv", "one of them"),
+        (("--as-of", "2024-01-01"), "list.csv", "no daily records"),
         (("--with", "seperator=;"), "list.csv", "'separator'"),
     ],
 )
@@ -165,3 +166,26 @@ def test_a_model_of_the_next_visit_ranks_each_persons_latest_row(tmp_path):
         [n, 2, 5] for n in range(200)
     ]
     np.testing.assert_allclose(table["risk"], model.predict(frame)[::3])
+
+
+def test_a_window_of_daily_records_ends_at_as_of(tmp_path):
+    rng, days = np.random.default_rng(0), pd.date_range("2024-01-01", periods=90)
+    daily = pd.MultiIndex.from_product([range(40), days], names=["id", "date"]).to_frame(
+        index=False
+    )
+    daily["steps"] = rng.normal(5000 + 100 * daily["id"], 2000)
+    asked = daily[daily["date"].isin(days[[40, 80]])][["id", "date"]]
+    for name, rows in (("all", daily), ("early", daily[daily["date"] <= "2024-02-15"])):
+        (tmp_path / name).mkdir()
+        rows.to_parquet(tmp_path / name / "steps.parquet")
+    asked.assign(PHQ_9=rng.integers(0, 12, 80)).to_parquet(tmp_path / "all/asked.parquet")
+    spec = {"data": "wearable", "models": ["logistic"]}
+    run = prescreen.run(spec, data=tmp_path / "all", out=tmp_path / "run", jobs=1)
+
+    def ranked(folder, *options):
+        model, out = run.folder / "models/depression/logistic.skops", tmp_path / "list.csv"
+        assert cli("predict", model, tmp_path / folder, "--out", out, *options).exit_code == 0
+        return pd.read_csv(out).set_index("id")["risk"].sort_index()
+
+    np.testing.assert_allclose(ranked("all", "--as-of", "2024-02-15"), ranked("early"))
+    assert not np.allclose(ranked("all"), ranked("early"))

@@ -16,7 +16,6 @@ from prescreen.cli.shared import (
     say,
     without_a_spec,
 )
-from prescreen.errors import InputError
 
 if TYPE_CHECKING:
     from prescreen.clinic.interviews import InterviewList
@@ -44,8 +43,6 @@ def predict(
     with refusing_bad_input():
         check_target(out, (".csv", ".xlsx"), model, data)
         loaded = prescreen.load_model(model)
-        if as_of and "as_of" not in (loaded.header["dataset"] or {"with": {}})["with"]:
-            raise InputError("This model's data has no daily records.", "Drop --as-of.")
         reading = overrides_of(options) | ({"as_of": as_of.date()} if as_of else {})
         with without_a_spec():
             found = prescreen.rank(

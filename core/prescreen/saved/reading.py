@@ -85,6 +85,8 @@ def load_new(
         load_data, registry=registry, purpose="prediction", wanted={*map(fold_text, names)}
     )
     own = {"use": dataset["use"], "with": dataset["with"] | table["with"]} if dataset else table
+    if "as_of" in options and "as_of" not in registry.find("dataset", own["use"]).cls.model_fields:
+        raise DataError("This model's data has no daily records.", "Drop --as-of.")
     try:
         return load(own | {"with": own["with"] | options})
     except DataError as error:
