@@ -75,7 +75,7 @@ class Digest:
         values = example["values"]
         ranked = sorted(filter(values.get, values), key=lambda part: -abs(values[part]))
         answers = {part: _wrapped(example["answers"][part], 32, 1) for part in ranked[:most]}
-        return [(f"{self.label(p, 34)}\n→ {answer}", values[p]) for p, answer in answers.items()]
+        return [(f"{self.label(p, 34)}\n= {answer}", values[p]) for p, answer in answers.items()]
 
     def panels(self, figure: Any, *, sharex: bool = False) -> list[tuple[Any, Mapping[str, Any]]]:
         """Titled axes for each example, two abreast."""
