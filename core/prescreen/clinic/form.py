@@ -5,11 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-import jinja2
-
 from prescreen.clinic.cut import cut_for
 from prescreen.clinic.lookup import lookup_of
 from prescreen.saved.model import SavedModel
+from prescreen.templates import render_page
 
 
 def form_page(model: SavedModel) -> str:
@@ -21,12 +20,14 @@ def form_page(model: SavedModel) -> str:
         "cut": cut_for(model, sensitivity),
         "needs": model.header["needs"],
     }
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("prescreen.clinic", "."), autoescape=True, trim_blocks=True
-    )
     questions = zip(model.fitted.questions, lookup["questions"], strict=True)
-    return templates.get_template("form.html").render(
-        model=model, questions=questions, lookup=lookup, sensitivity=sensitivity
+    return render_page(
+        "prescreen.clinic",
+        "form.html",
+        model=model,
+        questions=questions,
+        lookup=lookup,
+        sensitivity=sensitivity,
     )
 
 

@@ -11,8 +11,6 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-import jinja2
-
 from prescreen.exhibits import Attachment, Exhibit, Figure, Note, Table
 from prescreen.filenames import FileNames, slug
 from prescreen.report.answer import answer
@@ -34,6 +32,7 @@ from prescreen.report.variants import variants_section
 from prescreen.report.view import OutcomeView, StudyView
 from prescreen.report.visits import rival_section
 from prescreen.spreadsheet import to_csv
+from prescreen.templates import render_page
 
 _SECTIONS: dict[str, Callable[[OutcomeView], Iterable[Exhibit]]] = {
     "Cohort": cohort_section,
@@ -120,10 +119,9 @@ def render(view: StudyView) -> dict[str, bytes]:
             for make in component_exhibits(outcome, model):
                 add(make)
     page.add("", "For the paper", "", partial(_about_the_run, view))
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("prescreen.report", "."), autoescape=True, trim_blocks=True
-    )
-    html = templates.get_template("page.html").render(
+    html = render_page(
+        "prescreen.report",
+        "page.html",
         title=plan.study.title,
         validation=validation_words(plan.study.validation),
         today=date.today().isoformat(),
