@@ -23,6 +23,7 @@ docs: .venv/.dev
 # Needs the public data: make bench PRESCREEN_DATA=/path/to/data
 bench: .venv/.dev benchmarks/.envs/bnlearn
 	$(if $(PRESCREEN_DATA),,$(error Set PRESCREEN_DATA to the folder of public data; see docs/benchmarks.md))
+	$(BIN)/python benchmarks/guard.py
 	$(BIN)/python benchmarks/compare_models.py
 	$(BIN)/python benchmarks/auto_autogluon.py
 	$(BIN)/python benchmarks/bayesnet.py $(PRESCREEN_DATA)

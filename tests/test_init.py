@@ -90,9 +90,21 @@ def test_a_guess_from_the_shape_takes_one_edit(init, people):
     assert_cases(spec, "depression", scale.sum(axis=1) >= 10)
 
 
-def test_a_backwards_k6_is_turned(init, people):
+@pytest.mark.parametrize("coding", ["from 0", "from 1", "backwards"])
+def test_a_distressed_k6_goes_by_its_total_and_never_by_how_high_people_score(init, people, coding):
+    k6 = 4 - items(numbered("k6_", 6), top=4)
+    coded = {"from 0": k6, "from 1": k6 + 1, "backwards": 5 - k6}[coding]
+    spec = init(people.join(coded).assign(k6_total=k6.sum(axis=1)))
+    assert_cases(spec, "distress", k6.sum(axis=1) >= 13)
+
+
+def test_a_k6_from_1_without_labels_or_a_total_is_asked_about(init, people):
     k6 = items(numbered("k6_", 6), top=4)
-    assert_cases(init(people.join(5 - k6)), "distress", k6.sum(axis=1) >= 13)
+    spec = init(people.join(5 - k6))
+    assert not proposed(spec)["outcomes"]
+    assert "Switch this on if 5 means none of the time" in " ".join(spec.read_text().split())
+    switch_on(spec, "distress_2")
+    assert_cases(spec, "distress_2", k6.sum(axis=1) >= 13)
 
 
 @pytest.mark.parametrize("as_asked", [True, False])
@@ -130,12 +142,11 @@ def test_refusal_codes_are_those_that_lie_apart(init, people):
         "change": [-2, -1, 0, 1, 2],
     }
     frame = people.assign(**{name: np.resize(list(cells), N) for name, cells in columns.items()})
-    assert proposed(init(frame))["columns"]["missing"] == {
-        "*": ["Prefer not to say"],
-        "health": [7, 9],
-        "cigarettes": [77, 99],
-        "children": [-9],
-    }
+    spec = init(frame)
+    assert proposed(spec)["columns"]["missing"] == {"health": [7, 9]}
+    said = " ".join(spec.read_text().replace("#", "").split())
+    for listed in ("77, 99, in 'cigarettes'", "-9, in 'children'", "'Prefer not to say', in"):
+        assert listed in said
 
 
 def test_impossible_values_go_and_unusual_ones_are_only_pointed_out(init, people):

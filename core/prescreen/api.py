@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from prescreen.components import Component
-from prescreen.data import Data
 from prescreen.errors import InputError
 from prescreen.registry import Registry
 from prescreen.spec.document import Document, read_document
 from prescreen.spec.load import load_study
+from prescreen.spec.overrides import merged
+from prescreen.spec.refs import dataset_mapping
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,9 +39,8 @@ def plan_study(
     if isinstance(data, str | os.PathLike):
         path = Path(data)
     elif data is not None:
-        frame = Data(data, source="the data frame")
         # The saved spec then runs on the frame's file, given with --data.
-        overrides = {**(overrides or {}), "data": "data.csv"}
+        frame, overrides = data, {"data": _as_table(document.value), **(overrides or {})}
     with document.locating():
         study = load_study(document, registry, overrides, path)
         from prescreen.runner.warm import warming
@@ -49,6 +49,15 @@ def plan_study(
             from prescreen.runner.plan import make_plan
 
             return make_plan(study, registry, frame)
+
+
+def _as_table(spec: Any) -> dict[str, Any]:
+    """The dataset that reads a frame: a table, with any options that the spec gives for one."""
+    table = dataset_mapping("data.csv")
+    given = spec.get("data") if isinstance(spec, Mapping) else None
+    if isinstance(given, Mapping) and given.get("use") == table["use"]:
+        return merged(given, table)
+    return dict(table)
 
 
 def run(

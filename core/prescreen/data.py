@@ -50,6 +50,8 @@ class Data:
     """A name for the data in messages and the report, such as the file's name."""
     first_line: int | None = None
     """The file's line of the row with index 0, where the index counts lines; for messages."""
+    cycle: str | None = None
+    """In pooled surveys, the column that names each row's. A question that one lacks is unused."""
 
 
 @dataclass(frozen=True)
@@ -61,3 +63,5 @@ class Request:
     """Load another dataset, written as in a spec: `{"use": "table", "with": {"path": ...}}`."""
     wanted: Collection[str] | None = None
     """For a prediction, the only columns that matter, in lower case. Others may be left out."""
+    frame: pd.DataFrame | None = None
+    """For the `table` dataset: the user's data frame, to read in place of its file."""

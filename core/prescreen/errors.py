@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -107,3 +108,8 @@ def suggest(name: object, choices: Iterable[object]) -> str:
     if close:
         return f"Did you mean {known[close[0]]!r}?"
     return f"Choose from {listing(known.values(), 20)}." if known else "Remove it."
+
+
+def quoted(*names: str) -> str:
+    """Names as they can be pasted into a spec's list."""
+    return ", ".join(n if n.isidentifier() else json.dumps(n, ensure_ascii=False) for n in names)

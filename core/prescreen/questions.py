@@ -22,6 +22,8 @@ class Question:
     type: Literal["number", "category", "ordinal"]
     levels: tuple[str, ...] = ()
     domains: tuple[str, ...] = ()
+    may_be_codes: bool = False
+    """For a number: whether nothing says that it is a quantity, and not codes for answers."""
 
     @property
     def is_number(self) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from helpers import PHQ, phq_survey, plan_of, survey
 from prescreen import DataError
+from synthetic import sound_cohort
 
 FRAME = phq_survey(600)
 TOTAL = FRAME.filter(like="q").sum(axis=1)
@@ -23,6 +24,17 @@ GIVEAWAYS = {
     "copy": np.where(TOTAL >= 10, "sad", "fine"),
     "copy by being filled": pd.Series("x", FRAME.index).where(TOTAL >= 10),
     "follow-up of some cases": FRAME["x"].where((TOTAL >= 10) & (np.arange(600) % 2 == 0)),
+    "near copy": (TOTAL >= 10) ^ (np.arange(600) % 25 == 0),
+    "near copy in words": np.where(
+        (TOTAL >= 10) ^ (np.arange(600) % 25 == 0), "low", ["ok", "fine"] * 300
+    ),
+    "follow-up coded 0": np.where(
+        (TOTAL >= 10) & (np.arange(600) % 2 == 0), np.arange(600) % 3 + 1, 0
+    ),
+    "follow-up of non-cases": FRAME["x"].where((TOTAL < 10) & (np.arange(600) % 2 == 0)),
+    "follow-up of non-cases, worded": np.where(
+        (TOTAL < 10) & (np.arange(600) % 2 == 0), "later", "-"
+    ),
     "recoded item": np.where(FRAME["q9"] > 0, "yes", "no"),
     "subscale": FRAME["q1"] + FRAME["q2"],
 }
@@ -60,11 +72,8 @@ def test_the_undeclared_items_of_a_total_are_found():
             plan_of(spec, frame.drop(columns=other))
 
 
-def test_strong_predictors_and_duplicates_are_only_noted():
-    frame = survey(signal=3)
-    notes = " ".join(plan_of({}, pd.concat([frame, frame[:4]])).findings.notes["case"])
-    assert "'x' alone has an AUC of 0.8" in notes
-    assert "earlier row: 4" in notes
+def test_a_strong_predictor_is_only_noted():
+    assert "'x' alone has an AUC of 0.8" in plan_of({}, survey(signal=3)).findings.notes["case"][0]
 
 
 def visits(ids):
@@ -124,3 +133,34 @@ def test_an_id_that_misses_repeats_or_is_often_blank_stops_the_study():
     frame["patient"] = frame["patient"].mask(frame["patient"].duplicated())
     with pytest.raises(DataError, match="blank in 200 rows"):
         plan_of({"columns": {"id": "patient"}}, frame.drop(columns="record"))
+
+
+def test_sound_cohorts_of_every_shape_pass_whole():
+    for seed in range(48):
+        frame = sound_cohort(seed)
+        assert plan_of({}, frame).data.cohorts["case"].sample.counts["people"] == len(frame)
+
+
+def test_a_persons_last_score_passes():
+    rng = np.random.default_rng(0)
+    last = (TOTAL + rng.normal(0, 0.45 * TOTAL.std(), 600)).round().clip(0, 27)
+    assert (
+        "'last' alone has an AUC of 0.9"
+        in plan_of(PHQ, FRAME.assign(last=last)).findings.notes["depression"][0]
+    )
+
+
+def test_an_age_is_never_advised_as_an_id():
+    quota = np.repeat(np.arange(18, 78), 5)
+    frame = survey().assign(age=quota, mood=quota * 7 % 4, born=2020 - quota)
+    assert not plan_of({}, frame).findings.allowed
+
+
+def test_a_number_that_runs_in_uneven_blocks_of_like_rows_is_an_id():
+    rng = np.random.default_rng(0)
+    who = np.repeat(np.arange(150), rng.integers(1, 5, 150))
+    frame = survey(len(who)).assign(
+        code=who, level=rng.normal(0, 3, 150)[who] + rng.normal(size=len(who))
+    )
+    with pytest.raises(DataError, match="id: code"):
+        plan_of({}, frame)

@@ -32,7 +32,9 @@ def test_each_instrument_sums_its_items_and_has_its_usual_cutoff(name, length, t
     items = rng.binomial(top, rng.random((200, 1)), (200, length))
     frame = pd.DataFrame(items).add_prefix("q").assign(x=rng.normal(size=200))
     if length == 20:
-        items[:, [3, 7, 11, 15]] = 3 - items[:, [3, 7, 11, 15]]
+        with pytest.raises(DataError, match=r"reversed already.*reverse: \[\]"):
+            cohort_of({"outcomes": {"o": {"instrument": name, "items": ["q*"]}}}, frame)
+        frame[["q3", "q7", "q11", "q15"]] = 3 - items[:, [3, 7, 11, 15]]
     cohort = cohort_of({"outcomes": {"o": {"instrument": name, "items": ["q*"]}}}, frame)
     assert cohort.sample.truth.tolist() == (items.sum(axis=1) >= cutoff).tolist()
     assert cohort.predictors == ("x",)
@@ -86,10 +88,12 @@ def test_items_counted_from_one_are_refused_even_if_nobody_gave_the_top_answer()
         scores(frame.assign(**{q: frame[q].clip(upper=2) + 1 for q in ITEMS}))
 
 
-def test_a_scale_coded_backwards_is_refused_with_the_map_to_use():
+def test_a_scale_coded_backwards_is_scored_by_its_labels():
     labels = Entry(answers=dict(enumerate(reversed(WORDS))))
+    data = Data(phq_survey(), dict.fromkeys(ITEMS, labels))
+    np.testing.assert_equal(scores(data), 27 - phq_survey()[ITEMS].sum(axis=1).to_numpy())
     with pytest.raises(DataError, match=r"scores: \{0: 3, 1: 2, 2: 1, 3: 0\}"):
-        scores(Data(phq_survey(), dict.fromkeys(ITEMS, labels)))
+        scores(data, scores={n: n for n in range(4)})
 
 
 def test_the_wrong_number_of_items_is_refused():
@@ -138,8 +142,9 @@ def test_one_class_and_a_misspelt_answer_are_refused():
 def test_a_refusal_code_is_no_score_and_a_score_no_refusal_code():
     frame = survey().assign(score=[*(np.arange(295) % 20), *[999] * 5])
     spec = {"outcomes": {"o": {"column": "score", "cutoff": 10}}}
-    with pytest.raises(DataError, match="holds 999"):
-        cohort_of(spec, frame)
+    assert len(cohort_of(spec, frame).sample) == 295
+    with pytest.raises(DataError, match="holds 99,"):
+        cohort_of(spec, survey().assign(score=[*(np.arange(280) % 63), *[99] * 20]))
     with pytest.raises(DataError, match="drops the scores 7"):
         cohort_of({**spec, "columns": {"missing": {"*": [7, 999]}}}, frame)
     assert len(cohort_of({**spec, "columns": {"missing": {"*": 999}}}, frame).sample) == 295

@@ -345,3 +345,43 @@ def test_a_bad_download_is_refused_and_not_kept(tmp_path, mirror, name, fault):
     assert not list(tmp_path.rglob(f"*{name}*"))
     mirror.files, mirror.cut = whole, {}
     assert len(sheet_of(tmp_path, tables="DPQ", **mirror.options)) == N
+
+
+def cycle_with(folder, variables, prose=""):
+    write_table(folder, "FNQ_I", write_cycle(folder), variables, ".csv")
+    page = folder / "FNQ_I.htm"
+    page.write_text(page.read_text().replace("</h4>", f"</h4><p>{prose}</p>"))
+    return data_of({"data": {"use": "nhanes", "with": {"path": folder}}})
+
+
+def test_a_variable_derived_from_mental_health_questions_is_one_of_them(tmp_path):
+    names = {"FNQ410": "Difficulty seeing", "FNQ530": "How often feel depressed"}
+    names |= {"FNDADI": "Short indicator", "FNDAEDI": "Enhanced indicator"}
+    prose = (
+        "FNDADI rests on seeing (FNQ410). FNDAEDI has the domains of FNDADI, and more. "
+        "Among them is mood (FNQ530)."
+    )
+    found = cycle_with(tmp_path, {n: (label, YES_NO, [1, 2]) for n, label in names.items()}, prose)
+    roles = [found.roles[name] for name in names]
+    assert roles == ["predictor", "excluded", "predictor", "excluded"]
+
+
+def test_letter_codes_are_answers_and_a_labelled_code_off_the_scale_is_no_number(tmp_path):
+    ages = {"7 to 19": RANGE, 6: "6 years or less", 55: "Never smoked a whole cigarette"}
+    times = {"0 to 20": RANGE, 30: "More than 20 times a month"}
+    variables = {
+        "PAD790U": ("Unit", {"D": "Day", "W": "Week"}, ["D", "W"]),
+        "SMD630": ("Age first smoked", ages, [12, 6, 55]),
+        "ALQ170": ("Times", times, [3, 30, 0]),
+    }
+    found = cycle_with(tmp_path, variables)
+    sheet = found.source.sheet
+    assert (found.roles["PAD790U"], sheet["PAD790U"].levels) == ("predictor", ("Day", "Week"))
+    np.testing.assert_equal(sheet["SMD630"].values[:3], [12, 6, NAN])
+    np.testing.assert_equal(sheet["ALQ170"].values[:3], [3, 21, 0])
+
+
+def test_a_question_that_a_pooled_cycle_lacks_is_no_predictor(tmp_path):
+    write_cycle(tmp_path, "{}_J", first=2000)
+    found = cycle_with(tmp_path, {"SLD012": ("Sleep hours", {"2 to 14": RANGE}, [6, 7, 8])})
+    assert "every cycle" in found.roles["SLD012"]

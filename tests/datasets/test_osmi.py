@@ -69,7 +69,7 @@ def test_only_a_study_needs_the_outcome(survey, tmp_path):
 def test_the_real_survey(real_data):
     data = data_of({"data": osmi(real_data / "osmi/survey.csv")})
     cohort = data.cohorts["treatment"]
-    assert cohort.sample.counts == {"rows": 1259, "cases": 637, "people": 1259}
+    assert cohort.sample.counts == {"rows": 1259, "cases": 637, "people": 1255}
     assert len(cohort.predictors) == 24
     blank = dict(zip(cohort.predictors, np.isnan(cohort.sample.codes).sum(axis=0), strict=True))
     ages = pd.read_csv(real_data / "osmi/survey.csv")["Age"]

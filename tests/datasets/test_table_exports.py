@@ -1,5 +1,6 @@
 """Qualtrics and REDCap exports."""
 
+import numpy as np
 import pytest
 
 from helpers import data_of
@@ -77,3 +78,35 @@ def test_a_dictionary_that_does_not_fit_is_refused(tmp_path, export, dictionary,
     with pytest.raises(DataError, match=message) as caught:
         study(tmp_path, export, "sad", dictionary=tmp_path / "fields.csv")
     assert str(caught.value).count(".csv") == 1
+
+
+def test_qualtrics_keeps_questions_with_names_like_its_own_and_drops_every_unreal_status(tmp_path):
+    real, unreal = ["IP Address", "Imported", "Offline", 0, 4, 16], [1, 2, 8, 9, 12, 17, 40]
+    unreal += ["Survey Preview Spam", "Imported Spam", "Offline Survey Preview", "Survey Test"]
+    questions = ["Q_sleep", "able_to_do_chores", "HOW_DO_YOU_FEEL", "Q5"]
+    lines = [",".join(["StartDate,Status,ResponseId,Q_RecaptchaScore,Q5_DO_1,sad", *questions])]
+    for n, status in enumerate([*real, *unreal]):
+        lines.append(
+            f"2024-01-05,{status},R_{n},0.{n},{n},{['Yes', 'No'][n % 2]}" + f",{n % 3}" * 4
+        )
+    cohort = study(tmp_path, "\n".join(lines), "sad").cohorts["sad"]
+    assert (len(cohort.sample), list(cohort.predictors)) == (len(real), questions)
+
+
+@pytest.mark.parametrize("with_dictionary", [True, False])
+def test_a_blank_redcap_forms_boxes_and_its_missing_codes_are_missing(tmp_path, with_dictionary):
+    (tmp_path / "fields.csv").write_text(DICTIONARY.replace("mood,,yesno", "mood,,text"))
+    export = """\
+record_id,sleep,drinks___1,drinks____9,drinks___unk,habits_complete,sad
+1,1,1,0,0,2,Yes
+2,,0,0,0,0,No
+3,,0,0,0,2,Yes
+4,2,0,0,0,0,No
+5,NASK,0,0,1,2,No
+"""
+    options = {"dictionary": tmp_path / "fields.csv"} if with_dictionary else {}
+    found = study(tmp_path, export, "sad", **options)
+    sheet = found.source.sheet
+    np.testing.assert_equal(sheet["drinks___1"].numbers(), [1, np.nan, 0, 0, np.nan])
+    np.testing.assert_equal(sheet["sleep"].numbers(), [1, np.nan, np.nan, 2, np.nan])
+    assert found.roles["drinks___unk"] == "excluded"

@@ -29,9 +29,9 @@ def test_hints_is_one_cohort_in_both_formats(real_data):
     np.testing.assert_allclose(spss.sample.codes, stata.sample.codes, rtol=1e-6)
 
 
-def test_hints_backwards_k6_is_refused_with_the_map(real_data):
-    with pytest.raises(DataError, match=r"scores: \{1: 4, 2: 3, 3: 2, 4: 1, 5: 0\}"):
-        cohort_of({"data": real_data / f"{HINTS}.sav", "outcomes": {"k6": K6}, "columns": REFUSALS})
+def test_hints_needs_neither_its_refusals_nor_its_backwards_scale_spelled_out(real_data):
+    cohort = cohort_of({"data": real_data / f"{HINTS}.sav", "outcomes": {"k6": K6}})
+    assert cohort.sample.counts == {"rows": 595, "cases": 39, "people": 595}
 
 
 @pytest.mark.parametrize("name", ["helpmkh.sav", "help.sas7bdat"])

@@ -67,7 +67,7 @@ def test_only_a_study_needs_the_outcomes(students, tmp_path):
 def test_the_real_survey(real_data):
     data = data_of({"data": unsa(real_data / "unsa")})
     depression, anxiety = data.cohorts.values()
-    assert depression.sample.counts == {"rows": 4184, "cases": 528, "people": 4184}
+    assert depression.sample.counts == {"rows": 4184, "cases": 528, "people": 4182}
     assert anxiety.sample.counts["cases"] == 317
     assert (len(depression.predictors), list(data.roles.values()).count("constant")) == (56, 3)
     assert sum("self_reported" in q.domains for q in depression.questions) == 17

@@ -217,3 +217,21 @@ def test_facts_dated_after_a_questionnaire_must_be_named(folder):
     with pytest.raises(prescreen.DataError, match="'left_on' is later"):
         load(folder)
     assert "treated" not in load(folder, facts="people.csv").table
+
+
+def test_files_with_one_header_are_one_table_whatever_is_blank_in_them(folder):
+    whole = load(folder).table
+    (folder / "steps.csv").unlink()
+    days(7).assign(remark="ok", pulse=np.nan).to_csv(folder / "steps_a.csv", index=False)
+    days(8, count=45).assign(remark="", pulse=60).to_csv(folder / "steps_b.csv", index=False)
+    pieces = load(folder).table
+    pd.testing.assert_frame_equal(pieces[whole.columns], whole)
+    assert pieces.filter(like="pulse").iloc[:, 0].isna().tolist() == (pieces["ID"] == "7").tolist()
+
+
+def test_a_file_for_each_day_is_no_table_of_facts(folder):
+    whole = load(folder).table
+    for day, rows in pd.read_csv(folder / "steps.csv").groupby("date"):
+        rows.to_csv(folder / f"steps_{day}.csv", index=False)
+    (folder / "steps.csv").unlink()
+    pd.testing.assert_frame_equal(load(folder).table[whole.columns], whole)

@@ -1,5 +1,7 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import stats
 from scipy.stats import binomtest
 
 from helpers import fit_all, metric, plan_of, survey
@@ -89,7 +91,7 @@ def test_the_multiplier_of_jackknife_weights_is_inferred():
     frame = survey(800).assign(case=TRUTH.astype(int), w=WEIGHTS, **replicates)
     plan = plan_of({"columns": {"weight": "w", "replicate_weights": "rep*"}}, frame)
     sample = plan.data.cohorts["case"].sample
-    assert sample.design.scale == pytest.approx(29 / 30)
+    assert sample.design.replicates.scales == pytest.approx(29 / 30)
     found = Evaluation(plan.study, plan.data.cohorts, {}).prevalence("case", sample, "survey")
     assert found.error == pytest.approx(linearised_error(WEIGHTS, CLUSTERS, np.zeros(30)), rel=0.03)
 
@@ -104,3 +106,47 @@ def test_a_study_has_intervals_for_every_subgroup_and_weighting(tmp_path):
     expected = np.average(red["flagged"] == red["truth"], weights=red["w"])
     found = metric(metrics, "accuracy", subgroup="colour=red", weighting="survey")
     assert found["value"] == pytest.approx(expected)
+
+
+STRATA = np.r_[0, 0, 1, 1, 2, 2, 2, [3] * 8, [4] * 15]
+
+
+def jackknifed(**columns):
+    sizes = np.bincount(STRATA)[STRATA]
+    raised = np.where(STRATA[CLUSTERS, None] == STRATA, sizes / (sizes - 1), 1)
+    factors = np.where(CLUSTERS[:, None] == np.arange(30), 0, raised)
+    replicates = pd.DataFrame(factors * WEIGHTS[:, None]).add_prefix("rep")
+    return survey(800).assign(case=TRUTH.astype(int), w=WEIGHTS, **replicates, **columns)
+
+
+def test_each_jackknife_replicate_gets_its_stratums_multiplier():
+    plan = plan_of({"columns": {"weight": "w", "replicate_weights": "rep*"}}, jackknifed())
+    sample, sizes = plan.data.cohorts["case"].sample, np.bincount(STRATA)[STRATA]
+    np.testing.assert_allclose(sample.design.replicates.scales, (sizes - 1) / sizes)
+    found = Evaluation(plan.study, plan.data.cohorts, {}).prevalence("case", sample, "survey")
+    assert found.error == pytest.approx(linearised_error(WEIGHTS, CLUSTERS, STRATA), rel=0.02)
+    assert found.stretch == pytest.approx(stats.t.ppf(0.975, 30 - 5))
+
+
+@pytest.mark.parametrize(
+    "design",
+    [{"replicate_weights": "rep*"}, {"stratum": "stratum", "cluster": "psu", "exclude": "rep*"}],
+)
+def test_a_subgroups_degrees_of_freedom_are_its_clusters_less_its_strata(tmp_path, design):
+    few = np.isin(CLUSTERS, [0, 1, 4, 7, 8, 9, 10])
+    frame = jackknifed(stratum=STRATA[CLUSTERS], psu=CLUSTERS, group=np.where(few, "few", "rest"))
+    columns = {"weight": "w", "subgroups": "group", "include": "x", **design}
+    evaluation = fit_all({"columns": columns}, frame, tmp_path)[2]
+    (found,) = (e for (_, *cell), e in evaluation.cells.items() if cell == ["group=few", "survey"])
+    assert found["prevalence"].stretch == pytest.approx(stats.t.ppf(0.975, 7 - 3))
+
+
+def test_negative_replicate_weights_are_allowed(tmp_path):
+    factors = 1 + np.random.default_rng(0).normal(size=(800, 200))
+    frame = survey(800).assign(w=1.0, **pd.DataFrame(factors).add_prefix("rep"))
+    columns = {"weight": "w", "replicate_weights": "rep*"}
+    metrics = fit_all({"columns": columns}, frame, tmp_path)[2].metrics
+    plain, weighted = (metric(metrics, weighting=how) for how in ("none", "survey"))
+    assert weighted["high"] - weighted["low"] == pytest.approx(
+        plain["high"] - plain["low"], rel=0.2
+    )

@@ -46,11 +46,9 @@ def _outside(model: SavedModel, answers: Answers) -> Iterator[str]:
     for pattern, written in model.header["where"].items():
         # The column need not be there: it may be none of the model's questions.
         with suppress(DataError):
-            column, condition = (
-                answers.sheet[answers.sheet.one(pattern)],
-                Condition.model_validate(written),
-            )
-            if count := (~kept_by(column, condition)).sum():
+            column = answers.sheet[answers.sheet.one(pattern)]
+            condition = Condition.model_validate(written)
+            if count := (~kept_by(answers.sheet, column.name, condition)).sum():
                 yield f"In the study, {requirement(column, condition)}; {count:,} rows fail."
 
 

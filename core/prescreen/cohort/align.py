@@ -10,7 +10,10 @@ from prescreen.cohort.column import Token, token
 from prescreen.cohort.sheet import Sheet
 from prescreen.questions import Question, fold_text
 
-_SPELLINGS = ([("yes", "no"), ("y", "n"), ("true", "false")], [("female", "male"), ("f", "m")])
+_SPELLINGS: tuple[list[tuple[Token, Token]], ...] = (
+    [("yes", "no"), ("y", "n"), ("true", "false"), (1.0, 0.0)],
+    [("female", "male"), ("f", "m")],
+)
 
 
 def same_columns(names: list[str], sheet: Sheet) -> dict[str, str]:
@@ -32,10 +35,12 @@ def aligned(
         return column.values, list(column.strays)
     column = sheet[header] if sheet[header].type == "category" else sheet.as_answers(header)
     known = {code: place for place, code in enumerate(codes)}
-    labelled = {token(level): place for place, level in enumerate(question.levels)}
+    # A padded code, such as 010 beside 10, is its own text.
+    keys = [level if level in known else token(level) for level in question.levels]
+    labelled = {key: place for place, key in enumerate(keys)}
     labelled = _short_forms(labelled) | labelled
     places = [
-        labelled.get(token(level), known.get(code, np.nan))
+        labelled.get(level, labelled.get(token(level), known.get(code, np.nan)))
         for level, code in zip(column.levels, column.codes, strict=True)
     ]
     unseen = [
@@ -51,7 +56,7 @@ def _short_forms(places: dict[Token, int]) -> dict[Token, int]:
     for spellings in _SPELLINGS:
         for pair in spellings:
             if set(places) == set(pair):
-                return {
-                    word: places[pair[n]] for other in spellings for n, word in enumerate(other)
-                }
+                # Other data's 1 may be the first of the codes 1 and 2, whichever answer that is.
+                words = (other for other in spellings if isinstance(other[0], str))
+                return {word: places[pair[n]] for other in words for n, word in enumerate(other)}
     return {}

@@ -8,14 +8,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from prescreen.cohort.checks import check_included, check_words, refusal_notes
 from prescreen.cohort.cohort import Cohort, Sample
 from prescreen.cohort.column import Column
+from prescreen.cohort.copies import find_copies, merge_people
 from prescreen.cohort.design import read_design
 from prescreen.cohort.external import Shared, shared_questions
-from prescreen.cohort.roles import EMPTY, PREDICTOR, assign_roles, known_already, question_of
+from prescreen.cohort.roles import (
+    EMPTY,
+    EXCLUDED,
+    LACKING,
+    PREDICTOR,
+    assign_roles,
+    known_already,
+    lacking,
+    question_of,
+)
+from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.source import Source, default_outcomes, load_data, open_source
 from prescreen.data import Data
-from prescreen.errors import DataError, Problems, SpecError
+from prescreen.errors import DataError, Problems, SpecError, listing
 from prescreen.registry import Registry
 from prescreen.spec.outcomes import Outcome
 from prescreen.spec.study import Study
@@ -47,37 +59,74 @@ def build_cohorts(study: Study, registry: Registry, data: Data | None = None) ->
             "Add one, such as `outcomes: {treated: {column: treatment, positive: Yes}}`.",
             key=("outcomes",),
         )
+    other = study.validation.external and load_data(study.validation.external, registry, "study")
+    check_words(study.columns, [Sheet(d, study.columns, Problems()) for d in (data, other) if d])
     source = open_source(data, study, outcomes)
-    external = _open_external(study, registry, outcomes)
+    external = _open_external(study, other, outcomes) if other else None
     site = _site(study, source)
-    known = np.unique(np.concatenate([source.rows_of(name) for name in outcomes]))
-    roles = assign_roles(source.sheet, source.targets, site, known)
+    roles = assign_roles(source.sheet, source.targets, site, source.rows)
     _hold_back(roles, source, defaults)
     own = {n: known_already(source.sheet, t, source.rows_of(n)) for n, t in source.targets.items()}
     barred = {name for names in own.values() for name in names}
     roles |= dict.fromkeys(barred, PREDICTOR)
-    notes, shared = list(data.notes), None
+    notes, shared = [*data.notes, *_set_aside_lacking(roles, source, site)], None
     if external is not None:
         asked = [name for name, role in roles.items() if role == PREDICTOR]
         shared = shared_questions(asked, source, external)
         roles |= dict.fromkeys(set(asked) - set(shared.values), NOT_EXTERNAL)
         notes += shared.notes
     predictors = [name for name, role in roles.items() if role == PREDICTOR]
+    check_included(study.columns, source.sheet, roles)
     offered = {n: [p for p in predictors if p not in barred or p in own[n]] for n in outcomes}
     if not all(offered.values()):
         raise DataError("No column is left to predict from.", "Check include and exclude.")
     told = (name for name, role in roles.items() if role in (PREDICTOR, EMPTY))
     notes += [note for name in told for note in source.sheet[name].notes]
+    scored = [name for target in source.targets.values() for name in target.columns]
+    notes += refusal_notes(source.sheet, [*predictors, *scored])
+    source, copies = _without_copies(source, roles)
+    if shared is not None:
+        external, more = _without_copies(
+            shared.external, {shared.headers[n]: PREDICTOR for n in shared.values}
+        )
+        shared, copies = replace(shared, external=external), copies + more
     cohorts = {n: _cohort(study, n, offered[n], source, shared, site) for n in outcomes}
-    return StudyData(source, external, outcomes, roles, cohorts, notes)
+    return StudyData(source, external, outcomes, roles, cohorts, [*copies, *notes])
 
 
-def _open_external(
-    study: Study, registry: Registry, outcomes: Mapping[str, Outcome]
-) -> Source | None:
-    if study.validation.external is None:
-        return None
-    data = load_data(study.validation.external, registry, "study")
+def _set_aside_lacking(roles: dict[str, str], source: Source, site: str | None) -> list[str]:
+    notes = []
+    for by in dict.fromkeys(filter(None, [site, source.sheet.data.cycle])):
+        asked = [name for name, role in roles.items() if role == PREDICTOR]
+        if names := lacking(source.sheet, asked, by, source.rows):
+            roles |= dict.fromkeys(names, LACKING)
+            notes.append(f"Left out, as a whole {by!r} lacks them: {listing(names)}.")
+    return notes
+
+
+def _without_copies(source: Source, roles: Mapping[str, str]) -> tuple[Source, list[str]]:
+    """The source with copied rows as one person's, and a note if it has any."""
+    sheet, rows = source.sheet, source.rows
+    asked = {name for name, role in roles.items() if role == PREDICTOR}
+    told = asked.union(*(target.columns for target in source.targets.values()))
+    told |= {n for n, role in roles.items() if role == EXCLUDED and n not in sheet.default_excluded}
+    people = sheet.people
+    # A copy may differ in all but the predictors, or show only beside the other answers.
+    for names in (told, asked):
+        first = rows[np.sort(np.unique(people[rows], return_index=True)[1])]
+        columns = [sheet[name] for name in sheet.names if name in names]
+        people = merge_people(people, find_copies(columns, first))
+    before, after = (len(np.unique(own[rows])) for own in (sheet.people, people))
+    counted = "rows" if before == len(rows) else "ids"
+    note = (
+        f"In {sheet.data.source or 'the data'}, {before - after:,} of {before:,} {counted} are "
+        f"copies or near copies of others, which leaves {after:,} people. Copies share a fold, and "
+        "count as one person in the intervals."
+    )
+    return replace(source, people=people), [note] if after < before else []
+
+
+def _open_external(study: Study, data: Data, outcomes: Mapping[str, Outcome]) -> Source:
     try:
         # Another dataset brings its own definition of an outcome that the spec leaves to it.
         own = {} if study.outcomes else default_outcomes(data)
@@ -145,12 +194,12 @@ def _sample(
     return Sample(
         codes=codes,
         truth=target.truth[rows].astype(np.int8),
-        people=sheet.people[rows],
+        people=source.people[rows],
         rows=rows,
         subgroups=[_few(cut(sheet[name])) for name in sheet.lists["subgroups"]],
         time=cut(time) if time else None,
         site=cut(sheet[site]) if site else None,
-        design=read_design(sheet, rows),
+        design=read_design(sheet, source.people, rows),
         dropped={reason: count for reason, count in dropped.items() if count},
         source=sheet.data.source,
         outcome_time=cut(target.column_at_outcome(time)) if time and ahead else None,

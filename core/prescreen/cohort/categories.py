@@ -22,12 +22,12 @@ def as_categories(
 ) -> Column:
     groups: dict[Token, list[Cell]] = {}
     for cell in filter(None, found):
-        groups.setdefault(cell.code if kind == "text" else token(cell.text), []).append(cell)
+        groups.setdefault(cell.code if kind == "text" else rules.token(cell.text), []).append(cell)
     names = {key: frozenset().union(*(c.names for c in cells)) for key, cells in groups.items()}
     order: Sequence[object] = rules.order or list(entry.answers)
     if not (order or rules.type or entry.type) and (order := usual_scale(groups)):
         kind = "ordinal"
-    declared = {token(answer): place for place, answer in enumerate(order)}
+    declared = {rules.token(answer): place for place, answer in enumerate(order)}
     places = {
         key: min((declared[n] for n in names[key] if n in declared), default=len(declared))
         for key in groups

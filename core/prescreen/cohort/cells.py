@@ -29,6 +29,11 @@ class Rules:
     recode: Mapping[object, object] = field(default_factory=dict)
     order: Sequence[object] = ()
     valid: tuple[float | None, float | None] | None = None
+    exact: frozenset[str] = frozenset()
+    """Codes such as `010`, whose leading zeros set them apart from a number."""
+
+    def token(self, value: object) -> Token:
+        return shown(value) if self.exact and shown(value) in self.exact else token(value)
 
 
 @dataclass(frozen=True)
@@ -55,17 +60,18 @@ def distinct_cells(cells: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:
 def read_cells(
     distinct: list[object], counts: NDArray[np.intp], entry: Entry, rules: Rules, *, as_text: bool
 ) -> list[Cell | None]:
-    labels = {token(code): " ".join(text.split()) for code, text in entry.answers.items()}
-    missing = {"", *map(token, [*entry.missing, *rules.missing])}
-    recode = {token(old): new for old, new in rules.recode.items()}
-    targets = {token(new) for new in recode.values()}
+    key = rules.token
+    labels = {key(code): " ".join(text.split()) for code, text in entry.answers.items()}
+    missing = {"", *map(key, [*entry.missing, *rules.missing])}
+    recode = {key(old): new for old, new in rules.recode.items()}
+    targets = {key(new) for new in recode.values()}
     found: list[Cell | None] = []
     for value, count in zip(distinct, counts.tolist(), strict=True):
         # As text, 007 and 7 are two people, and a long id loses no digits.
-        code = WHOLE.sub(r"\1", shown(value).casefold()) if as_text else token(value)
+        code = WHOLE.sub(r"\1", shown(value).casefold()) if as_text else key(value)
         text = labels.get(code) or shown(value)
-        names = {code, token(text)} if code in labels or as_text else {code}
-        rule = next((n for n in (code, token(text)) if n in recode), "*") if recode else None
+        names = {code, key(text)} if code in labels or as_text else {code}
+        rule = next((n for n in (code, key(text)) if n in recode), "*") if recode else None
         if names & missing:
             found.append(None)
         elif rule not in recode or (rule == "*" and names & targets):
@@ -73,5 +79,5 @@ def read_cells(
         elif (new := recode[rule]) is None:
             found.append(None)
         else:
-            found.append(Cell(token(new), shown(new), count, frozenset({token(new)})))
+            found.append(Cell(key(new), shown(new), count, frozenset({key(new)})))
     return found

@@ -15,6 +15,18 @@ from prescreen.questions import Question
 
 
 @dataclass(frozen=True)
+class Replicates:
+    """A file's own replicate weights."""
+
+    factors: NDArray[np.float64]
+    """Each row's weight in each replicate (column), over its main weight."""
+    scales: NDArray[np.float64]
+    """What each replicate's squared deviation is multiplied by."""
+    strata: NDArray[np.intp] | None = None
+    """For a jackknife, the stratum of the cluster that each replicate drops."""
+
+
+@dataclass(frozen=True)
 class Design:
     """A survey's design, for each row of a sample."""
 
@@ -22,8 +34,7 @@ class Design:
     clusters: NDArray[np.intp]
     strata: NDArray[np.intp]
     """The stratum of each cluster of the whole file, also of those with no row in the sample."""
-    replicates: NDArray[np.float64] | None = None
-    scale: float = 1.0
+    replicates: Replicates | None = None
 
 
 @dataclass(frozen=True)

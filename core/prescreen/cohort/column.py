@@ -54,6 +54,8 @@ class Column:
     """The value that each known code or label stands for."""
     strays: tuple[str, ...] = ()
     """Words found among numbers, which count as missing."""
+    says_none: bool = False
+    """Whether "None" stands among its numbers."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -62,7 +64,8 @@ class Column:
 
     def find(self, answer: object) -> float | None:
         """The value that a code or a label stands for."""
-        if self.type == "text" and (written := shown(answer).lower()) in self.codes:
+        # Among ids and padded codes, 007 is not 7.
+        if (written := shown(answer).lower()) in self.codes:
             return float(self.codes.index(written))
         wanted = token(answer)
         return self.lookup.get(

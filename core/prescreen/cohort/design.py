@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.cohort.cohort import Design
+from prescreen.cohort.replicates import replicate_design
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError
 
 
-def read_design(sheet: Sheet, rows: NDArray[np.intp]) -> Design | None:
+def read_design(sheet: Sheet, people: NDArray[np.intp], rows: NDArray[np.intp]) -> Design | None:
     replicates = sheet.lists["replicate_weights"]
     if "weight" not in sheet.roles:
         if replicates or {"stratum", "cluster"} & set(sheet.roles):
@@ -22,7 +23,7 @@ def read_design(sheet: Sheet, rows: NDArray[np.intp]) -> Design | None:
         return None
     weights = _weights(sheet, sheet.roles["weight"], rows)
     stratum = _groups(sheet, "stratum", np.zeros(len(sheet)), rows)
-    cluster = _groups(sheet, "cluster", sheet.people.astype(float), rows)
+    cluster = _groups(sheet, "cluster", people.astype(float), rows)
     # Clusters come from the whole file: one that the study filtered empty still adds variance.
     sampled = (
         np.isfinite(stratum) & np.isfinite(cluster) & (sheet[sheet.roles["weight"]].numbers() > 0)
@@ -35,25 +36,24 @@ def read_design(sheet: Sheet, rows: NDArray[np.intp]) -> Design | None:
     strata = np.unique(pairs[:, 0], return_inverse=True)[1]
     if not replicates:
         return Design(weights, clusters, strata)
-    table = np.column_stack([_weights(sheet, name, rows) for name in replicates])
-    return Design(weights, clusters, strata, table, sheet.replicate_scale or _scale(weights, table))
+    # Calibration can leave a replicate weight below nought.
+    for name in replicates:
+        _weights(sheet, name, rows, lowest=-np.inf)
+    main = sheet[sheet.roles["weight"]].numbers()
+    table = np.column_stack([sheet[name].numbers() for name in replicates])
+    factors = table / np.where(main > 0, main, np.nan)[:, None]
+    return Design(weights, clusters, strata, replicate_design(factors, rows, sheet.replicate_scale))
 
 
-def _scale(weights: NDArray[np.float64], replicates: NDArray[np.float64]) -> float:
-    """Jackknife, BRR, Fay and bootstrap weights all give one unit's total a variance of w²."""
-    factors = replicates[weights > 0] / weights[weights > 0, None]
-    spread = float(np.median(((factors - 1) ** 2).sum(axis=1)))
-    if spread == 0:
-        raise DataError("The replicate weights equal the main weight.", "Check their names.")
-    return 1 / spread
-
-
-def _weights(sheet: Sheet, name: str, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+def _weights(
+    sheet: Sheet, name: str, rows: NDArray[np.intp], lowest: float = 0
+) -> NDArray[np.float64]:
     weights = sheet[name].numbers()[rows]
-    wrong = ~(weights >= 0)
-    if wrong.any() or not weights.any():
+    wrong = ~(weights >= lowest)
+    if wrong.any() or not (weights.any() or lowest):
         raise DataError(
-            f"The weight {name!r} is missing or negative here, or nought throughout.",
+            f"The weight {name!r} is missing{'' if lowest else ' or negative'} here"
+            f"{'' if wrong.any() else ', or nought throughout'}.",
             f"Mend it, or leave such rows out with `where: {{{name}: {{min: 0}}}}`.",
             place=sheet.place(int(rows[wrong.argmax()])),
         )

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.cohort.align import aligned, same_columns
+from prescreen.cohort.checks import refusal_notes
 from prescreen.cohort.roles import question_of
 from prescreen.cohort.source import Source
 from prescreen.errors import listing
@@ -19,6 +20,7 @@ class Shared:
     """The external rows' values, in the study's coding, for each question that both ask alike."""
 
     external: Source
+    headers: dict[str, str]
     values: dict[str, NDArray[np.float64]]
     notes: list[str]
 
@@ -52,4 +54,5 @@ def shared_questions(names: Sequence[str], source: Source, external: Source) -> 
         notes.append(
             f"The external data has new answers, counted as missing, to {listing(partly)}."
         )
-    return Shared(external, values, notes)
+    notes += [f"External data. {n}" for n in refusal_notes(sheet, map(headers.__getitem__, values))]
+    return Shared(external, headers, values, notes)

@@ -20,7 +20,12 @@ _GROUP = re.compile(
     r"\b(site|clinic|school|cent(er|re)|hospital|region|state|county|country|city|district|zip"
     r"|zipcode|postcode|house(hold)?|hh|family|interviewer|provider|doctor|nurse|therapist|class"
     r"|team|group|arm|wave|visit|event|psu|upa|strat(um|a)|cluster|job|occupation|course|survey"
-    r"|item|question)(id)?\b"
+    r"|item|question|diagnos[ie]s|dx|icd|nationality|language)(id)?\b"
+)
+_TRAIT = re.compile(r"\b(sex|gender|male|female|age|birth|born|dob|sexo|idade|edad)\b")
+_MEASURE = re.compile(
+    r"\b(age|aged|idade|edad|alter|years?|yrs?|months?|weeks?|days?|hours?|minutes?|birth|born|yob"
+    r"|height|weight|bmi|income|salary|score|total|count|steps|rate|pressure)\b"
 )
 # An answer that fewer people gave could point to one of them.
 FEW_PEOPLE = 5
@@ -36,6 +41,14 @@ def names_a_person(name: str) -> bool:
 
 def names_a_group(name: str) -> bool:
     return bool(_GROUP.search(_words(name))) and not names_a_person(name)
+
+
+def names_a_trait(name: str) -> bool:
+    return bool(_TRAIT.search(_words(name)))
+
+
+def names_a_measure(name: str) -> bool:
+    return bool(_MEASURE.search(_words(name))) and not named_like_id(name)
 
 
 def named_like_id(name: str) -> bool:

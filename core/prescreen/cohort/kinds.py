@@ -10,12 +10,18 @@ from prescreen.cohort.cells import (
     Cell,
 )
 from prescreen.cohort.column import Token
+from prescreen.cohort.numbers import open_end
 from prescreen.data import ColumnType, Entry
+
+# Up to this many numbers and an open end, such as 0, 1, 2 and 3+, are a list of answers.
+_SHORT_SCALE = 4
 
 
 def infer_type(cells: list[Cell], entry: Entry) -> ColumnType:
     numbers = [cell for cell in cells if isinstance(cell.code, float)]
     words = [c for c in cells if isinstance(c.code, str) and c.code not in BLANKS]
+    if len(numbers) > _SHORT_SCALE:
+        words = [cell for cell in words if open_end(cell) is None]
     unlabelled = sum(len(cell.names) == 1 for cell in numbers)
     if unlabelled < len(numbers) and unlabelled <= max(2, len(numbers) - unlabelled):
         return "category"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,26 @@ from prescreen.cohort.column import Column, shown, token
 from prescreen.errors import listing
 
 
+def _ending(at: str, past: str, after: str) -> re.Pattern[str]:
+    number, unit = r"\d{1,9}(?:\.\d+)?", r"(?: ?[a-z]+)?"
+    return re.compile(
+        rf"(?:(?:{at}) ?(?P<at>{number})|(?:{past}) ?(?P<past>{number})"
+        rf"|(?P<from>{number}){unit} ?(?:{after})){unit}"
+    )
+
+
+_TOP = _ending(
+    ">=|≥|at least",
+    ">|over|above|(?:more|greater|older) than",
+    r"\+|plus|(?:or|and|&) (?:more|over|older|above|up|higher|greater)",
+)
+_BOTTOM = _ending(
+    "<=|≤|at most|up to",
+    "<|under|below|(?:less|fewer|younger) than",
+    "(?:or|and|&) (?:less|fewer|under|younger|below|lower)",
+)
+
+
 def plain_numbers(name: str, label: str, cells: pd.Series, missing: list[object]) -> Column:
     values = cells.to_numpy(dtype=float, na_value=np.nan, copy=True)
     codes = [code for code in map(token, missing) if isinstance(code, float)]
@@ -22,7 +43,22 @@ def plain_numbers(name: str, label: str, cells: pd.Series, missing: list[object]
     return Column(name, label, "number", values)
 
 
+def open_end(cell: Cell) -> float | None:
+    """The number that a cell such as `65+` or `under 18` stands for."""
+    if match := _TOP.fullmatch(str(cell.code)) or _BOTTOM.fullmatch(str(cell.code)):
+        number = float(match["from"] or match["past"] or match["at"])
+        step = (1 if match.re is _TOP else -1) if match["past"] and "." not in match["past"] else 0
+        return number + step
+    return None
+
+
+def _closed(cell: Cell | None) -> Cell | None:
+    number = open_end(cell) if cell and isinstance(cell.code, str) else None
+    return cell if cell is None or number is None else replace(cell, code=number)
+
+
 def as_numbers(name: str, label: str, found: list[Cell | None]) -> Column:
+    found = [_closed(cell) for cell in found]
     values = np.array([c.code if c and isinstance(c.code, float) else np.nan for c in found])
     values[np.isinf(values)] = np.nan
     strays = [c for c in found if c and isinstance(c.code, str) and c.code not in BLANKS]
@@ -35,7 +71,8 @@ def as_numbers(name: str, label: str, found: list[Cell | None]) -> Column:
         f"({quoted}), counted as missing."
     )
     notes = (note,) if strays else ()
-    return Column(name, label, "number", values, lookup=lookup, strays=words, notes=notes)
+    none = any(cell and cell.code == "none" for cell in found)
+    return Column(name, label, "number", values, (), (), lookup, words, none, notes)
 
 
 def within(column: Column, valid: tuple[float | None, float | None] | None) -> Column:

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 
 from prescreen.cohort.cells import BLANKS
 from prescreen.cohort.column import Column, Token, shown, token
-from prescreen.cohort.refusals import refusal_codes
 from prescreen.cohort.scoring import item_scores, total
-from prescreen.cohort.sheet import Sheet
+from prescreen.cohort.sheet import Reading, Sheet
 from prescreen.errors import DataError, Problems, listing
 from prescreen.spec.outcomes import Outcome
 
@@ -76,7 +75,7 @@ def find_target(sheet: Sheet, outcome: Outcome, kept: NDArray[np.bool_]) -> Targ
         score, definition = column.numbers(), f"{name} of {shown(cutoff)} or more"
         _check_score(sheet, name, score[kept])
         return Target(_reaches(score, cutoff), definition, unknown, items, name, score)
-    truth, definition = _by_answer(sheet.as_answers(name), outcome, kept)
+    truth, definition = _by_answer(sheet.as_answers(name), outcome, kept, sheet.reading(name))
     return Target(truth, definition, unknown, items, name)
 
 
@@ -85,8 +84,7 @@ def _check_score(sheet: Sheet, name: str, score: NDArray[np.float64]) -> None:
     known = score[np.isfinite(score)]
     if not len(known):
         return
-    codes = [code for code in refusal_codes(known) if not 0 < code < 10]
-    if codes and sheet.rules[name].valid is None:
+    if codes := sheet.reading(name).doubtful:
         raise DataError(
             f"{name!r} holds {', '.join(map(shown, codes))}, like a code for no answer.",
             "List it under columns.missing, or give columns.valid if it is a real score.",
@@ -104,14 +102,15 @@ def _reaches(score: NDArray[np.float64], cutoff: float) -> NDArray[np.float64]:
 
 
 def _by_answer(
-    column: Column, outcome: Outcome, kept: NDArray[np.bool_]
+    column: Column, outcome: Outcome, kept: NDArray[np.bool_], reading: Reading
 ) -> tuple[NDArray[np.float64], str]:
     case = column.among(outcome.positive or [])
     if outcome.negative is not None:
         other = column.among(outcome.negative) & ~case
     else:
-        other = column.through(np.array([_is_answer(level) for level in column.levels])) == 1
-        other &= ~case
+        pairs = zip(column.codes, column.levels, strict=True)
+        given = [code not in reading.refusals and _is_answer(level) for code, level in pairs]
+        other = (column.through(np.array(given)) == 1) & ~case
 
     def answers(rows: NDArray[np.bool_]) -> list[str]:
         return [column.text(value) for value in np.unique(column.values[rows & kept])]

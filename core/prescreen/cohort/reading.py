@@ -26,6 +26,7 @@ from prescreen.errors import DataError
 def read_column(name: str, cells: pd.Series, entry: Entry, rules: Rules) -> Column:
     label, kind = rules.label or entry.label.strip() or name, rules.type or entry.type
     kind = "ordinal" if rules.order and not rules.type else kind
+    kind = kind or ("category" if rules.exact else None)
     if kind == "date" or (kind is None and _holds_dates(cells)):
         return Column(name, label, "date", _days(name, cells))
     plain = not (entry.answers or rules.recode or rules.order) and kind in (None, "number")

@@ -20,6 +20,11 @@ FREE_TEXT = "free text"
 ROW_NUMBER = "row number"
 EXCLUDED = "excluded"
 EMPTY = "empty"
+DATE = "date"
+LACKING = "not asked at every site or in every cycle"
+
+# So many answers missing from one site are no accident.
+_EXPECTED_ANSWERS = 10
 
 
 def assign_roles(
@@ -50,11 +55,28 @@ def known_already(sheet: Sheet, target: Target, rows: NDArray[np.intp]) -> list[
     return [name for name in names if _by_content(sheet, name, rows) == PREDICTOR]
 
 
+def lacking(sheet: Sheet, names: list[str], by: str, rows: NDArray[np.intp]) -> list[str]:
+    """The questions that a whole site or cycle lacks, so that a blank would stand in for it."""
+    rows = rows[np.isfinite(sheet[by].values[rows])]
+    sites = np.unique(sheet[by].values[rows], return_inverse=True)[1]
+    people = np.bincount(
+        sites[np.unique(sheet.people[rows], return_index=True)[1]], None, sites.max(initial=0) + 1
+    )
+
+    def is_lacking(name: str) -> bool:
+        shares = np.bincount(sites, np.isfinite(sheet[name].values[rows])) / np.bincount(sites)
+        asked = shares > 0
+        usual = np.average(shares[asked], weights=people[asked] + 1) if asked.any() else 0
+        return bool((usual * people[~asked] >= _EXPECTED_ANSWERS).any())
+
+    return [name for name in names if name not in sheet.lists["restore"] and is_lacking(name)]
+
+
 def _by_content(sheet: Sheet, name: str, rows: NDArray[np.intp]) -> str:
     _check_answers(sheet, name)
     column = sheet[name]
     if column.type in ("text", "date"):
-        return FREE_TEXT if column.type == "text" else "date"
+        return FREE_TEXT if column.type == "text" else DATE
     values = column.values[rows]
     filled = values[np.isfinite(values)]
     if not len(filled):
@@ -92,6 +114,9 @@ def _numbers_rows(column: Column) -> bool:
 def question_of(sheet: Sheet, name: str) -> Question:
     column = sheet[name]
     domains = tuple(domain for domain, members in sheet.domains.items() if name in members)
-    if column.type == "number" or column.type == "ordinal":
-        return Question(name, column.label, column.type, column.levels, domains)
+    if column.type == "number":
+        declared = sheet.rules[name].type or sheet.entry(name).type
+        return Question(name, column.label, "number", (), domains, may_be_codes=not declared)
+    if column.type == "ordinal":
+        return Question(name, column.label, "ordinal", column.levels, domains)
     return Question(name, column.label, "category", column.levels, domains)

@@ -31,10 +31,31 @@ def item_scores(
             key=("items",),
         )
     scores = np.column_stack([_score(sheet, n, outcome, instrument, kept) for n in items])
-    for place in _reversed(sheet, items, outcome, instrument):
-        scores[:, place] = sum(instrument.range) - scores[:, place]
-    _check_origin(scores, kept, outcome, instrument)
+    if not any(_is_worded(sheet, name, instrument) for name in items):
+        _check_origin(scores, kept, outcome, instrument)
+    turned = sorted(_reversed(sheet, items, outcome, instrument))
+    scores[:, turned] = sum(instrument.range) - scores[:, turned]
+    if (
+        outcome.reverse is None
+        and instrument.length
+        and _run_against_the_rest(scores[kept], turned)
+    ):
+        raise DataError(
+            f"Once reversed, {listing(items[n] for n in turned)} run against the other items of "
+            f"{instrument.name}, so the file seems to hold them reversed already.",
+            f"If so, give the outcome `reverse: []`; if not, `reverse: {instrument.reverse}`.",
+        )
     return scores
+
+
+def _run_against_the_rest(scores: NDArray[np.float64], places: list[int]) -> bool:
+    """Whether these items clearly fall as the others rise."""
+    whole = scores[np.isfinite(scores).all(axis=1)]
+    some = whole[:, places].sum(axis=1)
+    rest = whole.sum(axis=1) - some
+    if len(whole) < 10 or not (np.ptp(some) and np.ptp(rest)):
+        return False
+    return bool(np.corrcoef(some, rest)[0, 1] < -max(0.2, 3 / np.sqrt(len(whole))))
 
 
 def total(scores: NDArray[np.float64], outcome: Outcome) -> NDArray[np.float64]:
@@ -66,10 +87,13 @@ def _score(
     column = sheet.as_answers(name)
     by_level = np.full(len(column.levels), np.nan)
     worded = [by_wording(level, instrument) for level in column.levels]
+    refusals, by_label = sheet.reading(name).refusals, _is_worded(sheet, name, instrument)
     for level in np.unique(column.values[kept & np.isfinite(column.values)]).astype(int):
         code, text = column.codes[level], column.levels[level]
-        score = _lookup(code, text, given, worded[level])
-        if score is None and code in BLANKS:
+        score = _lookup(code, text, given, worded[level], by_label=by_label)
+        if (code in refusals and (score is None or not given)) or (
+            score is None and code in BLANKS
+        ):
             continue
         if score is not None and worded[level] not in (None, score):
             _refuse_contradiction(column, worded, instrument, by_choice=bool(given))
@@ -87,11 +111,20 @@ def _score(
 
 
 def _lookup(
-    code: Token, text: str, given: Mapping[Token, float], worded: int | None
+    code: Token, text: str, given: Mapping[Token, float], worded: int | None, *, by_label: bool
 ) -> float | None:
     if given:
         return given.get(code, given.get(token(text)))
-    return code if isinstance(code, float) else worded
+    return code if isinstance(code, float) and not by_label else worded
+
+
+def _is_worded(sheet: Sheet, name: str, instrument: Instrument) -> bool:
+    """Whether the item's labels give each step of the instrument's scale that people took."""
+    labels = [*sheet.entry(name).answers.values(), *sheet[name].levels]
+    steps = {by_wording(label, instrument) for label in labels} - {None}
+    whole = len(steps) > instrument.range[1] - instrument.range[0]
+    levels = sheet[name].levels
+    return whole or (bool(levels) and None not in [by_wording(text, instrument) for text in levels])
 
 
 def by_wording(label: str, instrument: Instrument) -> int | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,8 +13,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prescreen import limits
+from prescreen.cohort import inference
 from prescreen.cohort.cells import BLANKS, Rules
-from prescreen.cohort.column import Column, shown
+from prescreen.cohort.column import Column, Token, shown
 from prescreen.cohort.reading import read_column
 from prescreen.cohort.visits import Visits
 from prescreen.data import Data, Entry
@@ -29,17 +30,40 @@ _RULES = {"types": "type", "labels": "label"} | {
 }
 
 
+@dataclass(frozen=True)
+class Reading:
+    """A column, with the spec's rules for it and those that its own cells showed."""
+
+    column: Column
+    rules: Rules
+    refusals: tuple[Token, ...] = ()
+    """The codes for no answer that were found, and are among `rules.missing`."""
+    refused: tuple[str, ...] = ()
+    """Those of them that someone gave, in words."""
+    doubtful: tuple[float, ...] = ()
+    """Codes that may mean no answer, and were read as answers."""
+
+
 class Sheet:
-    """The spec's names must match something if `strict`; the dataset's defaults need not."""
+    """The spec's names must match something if `strict`; the dataset's defaults need not.
+
+    Unless it `infers`, no cell's reading depends on the other rows.
+    """
 
     def __init__(
-        self, data: Data, spec: Columns, problems: Problems, *, strict: bool = True
+        self,
+        data: Data,
+        spec: Columns,
+        problems: Problems,
+        *,
+        strict: bool = True,
+        infers: bool = True,
     ) -> None:
-        self.data = data
+        self.data, self.infers = data, infers
         self.names = _headers(data)
         self._places = {name: place for place, name in enumerate(self.names)}
         self._codebook = {shown(name): entry for name, entry in data.codebook.items()}
-        self._read: dict[str, Column] = {}
+        self._read: dict[str, Reading] = {}
         self._filled: dict[str, Column] = {}
         self.domains: dict[str, list[str]] = {}
         self.roles: dict[str, str] = {}
@@ -90,25 +114,60 @@ class Sheet:
         return replace(column, values=self.visits.carried(column.values))
 
     def _recorded(self, name: str) -> Column:
+        return self.reading(name).column
+
+    def reading(self, name: str) -> Reading:
+        """How a column was read, before any fact was carried forward."""
         if name not in self._read:
-            rules = self.rules[name]
-            if name == self.roles.get("id"):
-                rules = replace(rules, type="text", missing=[*rules.missing, *BLANKS])
-            self._read[name] = read_column(name, self.cells(name), self.entry(name), rules)
+            self._read[name] = self._inferred(name)
         return self._read[name]
+
+    def _under(self, name: str, rules: Rules) -> Column:
+        return read_column(name, self.cells(name), self.entry(name), rules)
+
+    def _inferred(self, name: str) -> Reading:
+        rules, entry = self.rules[name], self.entry(name)
+        if name == self.roles.get("id"):
+            rules = replace(rules, type="text", missing=[*rules.missing, *BLANKS])
+        if not self.infers or name in (*self.roles.values(), *self.lists["replicate_weights"]):
+            return Reading(self._under(name, rules), rules)
+        rules = replace(rules, exact=inference.padded_codes(self.cells(name), rules))
+        column = self._under(name, rules)
+        refusals, doubtful = inference.find_refusals(column, entry, rules)
+        refused = inference.refusal_words(column, entry, refusals)
+        if refusals:
+            rules = replace(rules, missing=[*rules.missing, *refusals])
+            column = self._under(name, rules)
+        if column.says_none and inference.is_count(column) and not self._none_is_blank:
+            rules = replace(rules, recode={**rules.recode, "None": 0})
+            column = self._under(name, rules)
+        if column.type == "number" and not (rules.type or entry.type):
+            column = inference.as_yes_or_no(column)
+        return Reading(column, rules, tuple(refusals), tuple(refused), tuple(doubtful))
+
+    @cached_property
+    def _none_is_blank(self) -> bool:
+        """Whether the file writes None for no value, as shown by a column that is no count."""
+        texts = (name for name in self.names if self.cells(name).dtype.kind == "O")
+        columns = (self._under(name, self.rules[name]) for name in texts)
+        return any(column.says_none and not inference.is_count(column) for column in columns)
+
+    def as_written(self, name: str, **changes: Any) -> Column:
+        """The column under the spec's rules with these `changes`, in which refusals are answers."""
+        reading = self.reading(name)
+        missing = [code for code in reading.rules.missing if code not in reading.refusals]
+        return self._carried(self._under(name, replace(reading.rules, missing=missing, **changes)))
 
     def as_answers(self, name: str) -> Column:
         """The column with each distinct cell as an answer of its own, whatever its type."""
-        rules = replace(self.rules[name], type="category", valid=None)
-        column = read_column(name, self.cells(name), self.entry(name), rules)
-        if self.rules[name].valid is not None:
-            invalid = np.isnan(self._recorded(name).values)
-            column = replace(column, values=np.where(invalid, np.nan, column.values))
-        return self._carried(column)
+        column = self.as_written(name, type="category", valid=None, recode=self.rules[name].recode)
+        if self.rules[name].valid is None:
+            return column
+        invalid = np.isnan(self._recorded(name).values)
+        return self._carried(replace(column, values=np.where(invalid, np.nan, column.values)))
 
     def as_numbers(self, name: str) -> Column:
-        rules = replace(self.rules[name], type="number")
-        return self._carried(read_column(name, self.cells(name), self.entry(name), rules))
+        return self._carried(self._under(name, replace(self.reading(name).rules, type="number")))
 
     def cells(self, name: str) -> pd.Series:
         return self.data.table.iloc[:, self._places[name]]

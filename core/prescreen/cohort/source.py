@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from prescreen.cohort.ahead import target_of
+from prescreen.cohort.checks import doubtful_codes
 from prescreen.cohort.outcomes import Target
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.where import kept_by, requirement
@@ -27,10 +29,13 @@ def load_data(
     registry: Registry,
     purpose: Literal["study", "prediction"],
     wanted: Collection[str] | None = None,
+    frame: pd.DataFrame | None = None,
 ) -> Data:
-    """Load a dataset that is written as in a spec."""
+    """Load a dataset that is written as in a spec. `frame` stands in for its file."""
     ref = spec if isinstance(spec, DatasetRef) else validate(DatasetRef, spec, registry)
-    request = Request(purpose, partial(load_data, registry=registry, purpose=purpose), wanted)
+    request = Request(
+        purpose, partial(load_data, registry=registry, purpose=purpose), wanted, frame
+    )
     try:
         data = ref.build(registry).load(request)
     except OSError as error:
@@ -50,9 +55,16 @@ class Source:
     """A table, the rows that `where` keeps, and every outcome on it."""
 
     sheet: Sheet
+    people: NDArray[np.intp]
+    """A number for each row's person. Copies of a row have one number."""
     kept: NDArray[np.bool_]
     dropped: Mapping[str, int]
     targets: Mapping[str, Target]
+
+    @cached_property
+    def rows(self) -> NDArray[np.intp]:
+        """The kept rows that have any of the outcomes."""
+        return np.unique(np.concatenate([self.rows_of(name) for name in self.targets]))
 
     def rows_of(self, outcome: str) -> NDArray[np.intp]:
         return np.flatnonzero(self.kept & np.isfinite(self.targets[outcome].truth))
@@ -73,7 +85,10 @@ def open_source(
     for pattern, condition in study.where.items():
         with problems.at("where", pattern):
             name = sheet.one(pattern)
-            meets = kept_by(sheet[name], condition)
+            meets = kept_by(sheet, name, condition)
+            bounded = condition.min is not None or condition.max is not None
+            if bounded and (doubts := doubtful_codes(sheet, [name])):
+                raise DataError.of(doubts)
             if not (kept & meets).any():
                 raise DataError("No row meets this condition.", "Loosen it.")
             dropped[f"Outside the study: {requirement(sheet[name], condition)}"] = int(
@@ -86,7 +101,7 @@ def open_source(
             targets[name] = target_of(sheet, outcome, kept)
             _check_classes(targets[name], kept)
     problems.raise_as(DataError)
-    return Source(sheet, kept, dropped, targets)
+    return Source(sheet, sheet.people, kept, dropped, targets)
 
 
 def _check_classes(target: Target, kept: NDArray[np.bool_]) -> None:

@@ -9,17 +9,18 @@ from numpy.typing import NDArray
 
 from prescreen.cohort.column import Column, shown
 from prescreen.cohort.identity import named_like_id
+from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError
 from prescreen.spec.columns import Condition
 
 
-def kept_by(column: Column, condition: Condition) -> NDArray[np.bool_]:
+def kept_by(sheet: Sheet, name: str, condition: Condition) -> NDArray[np.bool_]:
     """A row with no answer meets only a `not`."""
-    keep = np.ones(len(column.values), dtype=bool)
+    column, keep = sheet[name], np.ones(len(sheet), dtype=bool)
     if condition.among is not None:
-        keep &= column.among(condition.among)
+        keep &= sheet.as_written(name).among(condition.among)
     if condition.without is not None:
-        keep &= ~column.among(condition.without)
+        keep &= ~sheet.as_written(name).among(condition.without)
     if condition.min is not None:
         keep &= beyond(column, condition.min) >= 0
     if condition.max is not None:

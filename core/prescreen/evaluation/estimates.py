@@ -85,7 +85,7 @@ def estimates(
     wanted = names or list(LABELS)
     values = measure(scored, sensitivity, None, wanted)
     replicates = measure(scored, sensitivity, resampling.multipliers, wanted)
-    degrees = max(1, min(resampling.degrees, len(np.unique(scored.unit)) - 1))
+    degrees = resampling.degrees_of_freedom(scored.unit[scored.weight > 0])
     stretch, bases = float(stdtrit(degrees, 0.975)), _bases(scored)
     return {
         name: Estimate(

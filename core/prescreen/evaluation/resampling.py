@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from prescreen.cohort.cohort import Design
+from prescreen.cohort.cohort import Design, Replicates
 from prescreen.hashing import rng_of
 from prescreen.metrics.scored import Floats, Scored
 from prescreen.splits import Index
@@ -26,9 +26,10 @@ class Resampling:
     units: Index
     weights: Floats
     multipliers: Floats
-    degrees: int
-    scale: float | None = None
-    """For a file's replicate weights: what their squared deviations are multiplied by."""
+    strata: Index
+    """The stratum of each unit."""
+    replicates: Replicates | None = None
+    """A file's own replicate weights, if the multipliers are those."""
 
     def weighed(self, scored: Scored, places: Index) -> Scored:
         return replace(scored, unit=self.units[places], weight=self.weights[places])
@@ -38,9 +39,22 @@ class Resampling:
         known = replicates[np.isfinite(replicates)]
         if len(known) < max(2, len(replicates) / 2):
             return np.nan
-        if self.scale is None:
+        if self.replicates is None:
             return float(known.std(ddof=1))
-        return float(np.sqrt(self.scale * len(replicates) * np.mean((known - value) ** 2)))
+        scales = self.replicates.scales[np.isfinite(replicates)]
+        return float(np.sqrt(len(replicates) * np.mean(scales * (known - value) ** 2)))
+
+    def degrees_of_freedom(self, units: Index) -> int:
+        """For an estimate from these units: their clusters less their strata, as NCHS counts."""
+        units = np.unique(units)
+        if self.replicates is None:
+            return max(1, len(units) - len(np.unique(self.strata[units])))
+        if (strata := self.replicates.strata) is None:
+            return max(1, min(len(units), len(self.replicates.scales)) - 1)
+        present = np.bincount(strata, (self.multipliers[units] == 0).any(axis=0))
+        # A paired jackknife drops only one of each stratum's two clusters.
+        paired = np.bincount(strata) == 1
+        return max(1, int(np.where(paired, 1, np.maximum(present - 1, 0)).sum()))
 
 
 def of_people(people: Index, seed: int) -> Resampling:
@@ -52,14 +66,12 @@ def of_people(people: Index, seed: int) -> Resampling:
 def of_design(design: Design, seed: int) -> Resampling:
     weights = design.weights / design.weights.mean()
     if design.replicates is not None:
-        factors = design.replicates / np.where(design.weights > 0, design.weights, np.inf)[:, None]
-        return Resampling(
-            np.arange(len(weights)), weights, factors, factors.shape[1] - 1, design.scale
-        )
+        rows, own = np.arange(len(weights)), design.replicates
+        return Resampling(rows, weights, own.factors, np.zeros_like(rows), own)
     strata = without_singles(design.strata)
     count = replicates_for(max(len(weights), len(strata)))
     multipliers = _rao_wu(strata, count, rng_of(seed, "intervals"))
-    return Resampling(design.clusters, weights, multipliers, len(strata) - len(np.unique(strata)))
+    return Resampling(design.clusters, weights, multipliers, strata)
 
 
 def without_singles(strata: Index) -> Index:

@@ -14,6 +14,8 @@ Levels = NDArray[np.intp]
 SLIPS = 0.03
 # Minus the log of the chance of a coincidence: about one in ten million.
 CONVINCING = 16.0
+# A near copy's agreement with the outcome. A person's own last score reaches about 0.7 on each.
+NEAR_YOUDEN, NEAR_KAPPA = 0.85, 0.7
 
 
 def levels_of(values: Values) -> Levels:
@@ -26,14 +28,14 @@ def thinned(rows: Levels, most: int = 10_000) -> Levels:
     return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(np.intp)]
 
 
-def _log_choose(n: int, k: int) -> float:
+def log_choose(n: int, k: int) -> float:
     return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
 
 
 def _convincing(rows: int, blind: int, errors: int, choices: float) -> bool:
     if blind < 5 or errors > SLIPS * blind:
         return False
-    chance = _log_choose(rows, min(blind, rows // 2)) - _log_choose(rows, errors)
+    chance = log_choose(rows, min(blind, rows // 2)) - log_choose(rows, errors)
     return chance - choices >= CONVINCING
 
 
@@ -51,12 +53,37 @@ def determines(known: Levels, other: Levels) -> bool:
     return _convincing(len(known), int(blind), int(errors), (size > 1).sum() * log(2))
 
 
-def separates(levels: Levels, truth: NDArray[np.bool_]) -> bool:
-    """Whether one cut of a number parts the cases from the others."""
+def separates(levels: Levels, truth: NDArray[np.bool_], choices: float = 0) -> bool:
+    """Whether one cut of a number parts the cases from the others.
+
+    `choices` is the log of the number of ways in which the number might have been made.
+    """
     cases, others = np.bincount(levels, truth), np.bincount(levels, ~truth)
     wrong = cases.cumsum() + others.sum() - others.cumsum()
     errors = int(min(wrong.min(), len(truth) - wrong.max()))
-    return _convincing(len(truth), int(min(cases.sum(), others.sum())), errors, log(2))
+    return _convincing(len(truth), int(min(cases.sum(), others.sum())), errors, log(2) + choices)
+
+
+def nearly_separates(levels: Levels, truth: NDArray[np.bool_], *, ordered: bool) -> bool:
+    """Whether one cut, or a set of answers, agrees with the outcome as no honest question does."""
+    cases, others = np.bincount(levels, truth), np.bincount(levels, ~truth)
+    sizes = cases.sum(), others.sum()
+    if min(sizes) < 10 or (not ordered and len(cases) > len(truth) / 20):
+        return False
+    order = np.arange(len(cases)) if ordered else np.argsort(cases / (cases + others))
+    # Cases and non-cases who are flagged, from the top and then from the bottom.
+    found, false = (np.r_[n[order[::-1]].cumsum(), n[order].cumsum()] for n in (cases, others))
+    youden = found / sizes[0] - false / sizes[1]
+    flagged = found + false
+    kappa = (
+        2 * youden * sizes[0] * sizes[1] / (flagged * sizes[1] + (len(truth) - flagged) * sizes[0])
+    )
+    shares = (found + 1) / (sizes[0] + 2), (false + 1) / (sizes[1] + 2)
+    error = np.sqrt(sum(p * (1 - p) / size for p, size in zip(shares, sizes, strict=True)))
+    close = (youden >= NEAR_YOUDEN) & (kappa >= NEAR_KAPPA) & (youden - 2 * error >= 0.8)
+    errors = int((sizes[0] - found + false)[close].min(initial=len(truth)))
+    chance = log_choose(len(truth), int(min(sizes))) - log_choose(len(truth), errors)
+    return bool(close.any() and chance >= CONVINCING)
 
 
 def linear_weights(parts: Values, whole: Values) -> Values | None:

@@ -3,33 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from math import log
 
 import numpy as np
 from numpy.typing import NDArray
 
+from prescreen.cohort.cohort import Sample
 from prescreen.cohort.column import Column
 from prescreen.cohort.outcomes import Target
 from prescreen.guard.evidence import (
-    CONVINCING,
     Levels,
     determines,
     levels_of,
     linear_weights,
+    nearly_separates,
     separates,
     thinned,
 )
+from prescreen.guard.follow_up import follow_up
 
 
 def giveaways(
-    predictors: Sequence[Column], target: Target, items: Sequence[Column], rows: NDArray[np.intp]
+    predictors: Sequence[Column], target: Target, items: Sequence[Column], sample: Sample
 ) -> Iterator[tuple[str, str]]:
     """Each column that gives the outcome away, and how."""
     # No answer is -1, so that the levels need no sorting for each predictor.
     answered = {c.name: np.where(np.isnan(c.values), -1, levels_of(c.values)) for c in items}
+    rows = sample.rows
     for column in predictors:
         filled = thinned(rows[np.isfinite(column.values[rows])])
-        reason = _by_blanks(column, target, rows)
+        reason = follow_up(column.values[rows], sample.truth == 1, sample.people)
         if len(filled):
             reason = _by_answers(column, target, answered, filled) or reason
         if reason:
@@ -42,6 +44,8 @@ def _by_answers(
     levels, truth = levels_of(column.values[rows]), target.truth[rows] == 1
     if separates(levels, truth) or determines(levels, truth.astype(np.intp)):
         return f"tells cases from non-cases almost without error, on {len(rows):,} rows compared"
+    if nearly_separates(levels, truth, ordered=column.type != "category"):
+        return f"is a near copy of it, on {len(rows):,} rows compared"
     if target.score is not None and determines(levels_of(target.score[rows]), levels):
         return "follows from the outcome's score, as a severity band does"
     for name, item in items.items():
@@ -52,15 +56,4 @@ def _by_answers(
     scores = target.item_scores
     if scores is not None and linear_weights(scores[rows], column.values[rows]) is not None:
         return "is a sum of the outcome's items"
-    return None
-
-
-def _by_blanks(column: Column, target: Target, rows: NDArray[np.intp]) -> str | None:
-    filled, truth = np.isfinite(column.values[rows]), target.truth[rows] == 1
-    count = int(filled.sum())
-    surprising = count >= 20 and -count * log(truth.mean()) >= 2 * CONVINCING
-    if surprising and truth[filled].mean() >= 0.99:
-        return "is filled in for cases only"
-    if determines(filled.astype(np.intp), truth.astype(np.intp)):
-        return "is blank for just the cases, or just the non-cases"
     return None

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
+from prescreen.cohort.align import same_columns
 from prescreen.cohort.build import StudyData
-from prescreen.cohort.cohort import Cohort
+from prescreen.cohort.checks import doubtful_codes
 from prescreen.cohort.identity import names_a_person
 from prescreen.cohort.roles import EXCLUDED, PREDICTOR
 from prescreen.cohort.source import Source
-from prescreen.errors import DataError, Problem, listing
+from prescreen.errors import DataError, Problem, listing, quoted
 from prescreen.guard.giveaway import giveaways
+from prescreen.guard.ids import undeclared_ids
 from prescreen.guard.items import undeclared_items
 from prescreen.guard.people import (
     blank_ids,
-    duplicate_rows,
     ids_apart_by_zeros,
     shared_ids,
     shared_rows,
-    undeclared_ids,
 )
 from prescreen.guard.strength import strengths
 
@@ -44,10 +41,11 @@ def guard(data: StudyData) -> Findings:
     allow = set(data.source.sheet.lists["allow"])
     checks = (_giveaways, _items, _repeats, _overlaps)
     found = list(dict.fromkeys(finding for check in checks for finding in check(data)))
-    if stops := [problem for columns, problem in found if not allow.issuperset(columns)]:
+    stops = [problem for columns, problem in found if not allow.issuperset(columns)]
+    if stops := stops or _doubts(data):
         raise DataError.of(stops)
     alone = {name: strengths(cohort) for name, cohort in data.cohorts.items()}
-    notes = {name: _notes(cohort, alone[name]) for name, cohort in data.cohorts.items()}
+    notes = {name: _notes(alone[name]) for name in data.cohorts}
     if count := ids_apart_by_zeros(data.source.sheet):
         note = (
             f"{count:,} ids differ from another only in leading zeros, and count as other people."
@@ -56,12 +54,20 @@ def guard(data: StudyData) -> Findings:
     return Findings([problem.cause for _, problem in found], notes, alone)
 
 
-def _quoted(*names: str) -> str:
-    return ", ".join(n if n.isidentifier() else json.dumps(n, ensure_ascii=False) for n in names)
+def _doubts(data: StudyData) -> list[Problem]:
+    """Among answers in words, external data's unknown code is unseen, and so needs no settling."""
+    sheet = data.source.sheet
+    asked = [name for name, role in data.roles.items() if role == PREDICTOR]
+    found = doubtful_codes(sheet, asked)
+    if data.external is not None:
+        numbers = [name for name in asked if sheet[name].type == "number"]
+        other = data.external.sheet
+        found += doubtful_codes(other, same_columns(numbers, other).values())
+    return found
 
 
 def _excluding(names: Sequence[str], cause: str, data: StudyData) -> Finding:
-    remedy = f"Add `columns: {{exclude: [{_quoted(*names)}]}}`, or `allow` if it is fair."
+    remedy = f"Add `columns: {{exclude: [{quoted(*names)}]}}`, or `allow` if it is fair."
     return tuple(names), Problem(cause, remedy, data.source.sheet.data.source)
 
 
@@ -72,7 +78,7 @@ def _giveaways(data: StudyData) -> Iterator[Finding]:
         # Under `ahead` this visit's score and items are fair, and the later visit's are not.
         predictors = [sheet[name] for name in cohort.predictors if name not in target.columns]
         items = [target.column_at_outcome(sheet[name]) for name in target.items]
-        for name, reason in giveaways(predictors, target, items, cohort.sample.rows):
+        for name, reason in giveaways(predictors, target, items, cohort.sample):
             yield _excluding(
                 [name], f"The predictor {name!r} gives {outcome} away: it {reason}.", data
             )
@@ -93,15 +99,14 @@ def _items(data: StudyData) -> Iterator[Finding]:
 
 def _repeats(data: StudyData) -> Iterator[Finding]:
     for source in filter(None, (data.source, data.external)):
-        sheet = source.sheet
-        rows = np.unique(np.concatenate([source.rows_of(outcome) for outcome in data.cohorts]))
+        sheet, rows = source.sheet, source.rows
         roles = data.roles if source is data.source else _external_roles(source)
         for column in undeclared_ids(sheet, roles, rows):
             cause = (
                 f"{column.name!r} looks like a person's id and repeats, so one person would count "
                 "as several, in training and held out."
             )
-            remedy = f"Add `columns: {{id: {_quoted(column.name)}}}`, or `allow` if it is no id."
+            remedy = f"Add `columns: {{id: {quoted(column.name)}}}`, or `allow` if it is no id."
             if source is data.external and "id" in data.source.sheet.roles:
                 remedy = f"Rename it {data.source.sheet.roles['id']!r}, as the study's id."
             yield (column.name,), Problem(cause, remedy, sheet.data.source)
@@ -110,7 +115,7 @@ def _repeats(data: StudyData) -> Iterator[Finding]:
             cause = (
                 f"The id {name!r} is blank in {count:,} rows, so their people cannot be kept whole."
             )
-            remedy = f"Fill it in, or add `columns: {{allow: [{_quoted(name)}]}}` if each is new."
+            remedy = f"Fill it in, or add `columns: {{allow: [{quoted(name)}]}}` if each is new."
             yield (name,), Problem(cause, remedy, sheet.data.source)
 
 
@@ -128,24 +133,18 @@ def _overlaps(data: StudyData) -> Iterator[Finding]:
         name, count = shared_ids(data.source, data.external, outcome)
         if count:
             cause = f"By {name!r}, {count:,} people are in both the development and external data."
-            remedy = f"{remove}, or add `columns: {{allow: [{_quoted(name)}]}}` if they differ."
+            remedy = f"{remove}, or add `columns: {{allow: [{quoted(name)}]}}` if they differ."
             yield (name,), Problem(cause, remedy, place)
         if count := shared_rows(cohort):
-            cause = f"{count:,} external rows repeat development rows answer for answer."
+            cause = f"{count:,} external rows are copies or near copies of development rows."
             remedy = f'{remove}, or add `columns: {{allow: ["*"]}}` if they differ.'
             yield cohort.predictors, Problem(cause, remedy, place)
 
 
-def _notes(cohort: Cohort, alone: Mapping[str, float]) -> list[str]:
-    notes = [
+def _notes(alone: Mapping[str, float]) -> list[str]:
+    return [
         f"{name!r} alone has an AUC of {auc:.2f}. Make sure that it is known before screening, "
         "and is not asked only of people with the condition."
         for name, auc in list(alone.items())[:5]
         if auc >= STRONG
     ]
-    if count := duplicate_rows(cohort):
-        notes.append(
-            f"Rows with the same answers as an earlier row: {count:,}. If any is one person "
-            "entered twice, remove it or give both rows one id."
-        )
-    return notes

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from prescreen.cohort.checks import refusal_notes
 from prescreen.cohort.sheet import Sheet
 from prescreen.data import Data
 from prescreen.errors import Problems
@@ -25,6 +26,7 @@ def draft(data: Data, source: Line) -> list[Line]:
     exclude = Line("exclude", giveaways, "Totals and recodes of an outcome would give it away.")
     no_exclude = Line("exclude", [], "Columns that are never predictors.", on=False)
     columns = [*roles, exclude if giveaways else no_exclude, *missing, *valid_lines(sheet)]
+    refusals = refusal_notes(sheet, sheet.names)
     title = re.sub(r"[_\s]+", " ", data.source.lstrip(".").partition(".")[0])
     return [
         Line(
@@ -34,7 +36,9 @@ def draft(data: Data, source: Line) -> list[Line]:
         Line("title", title),
         Line(source.key, source.value, " ".join(data.notes)),
         Line("outcomes", why="Who is a case.", under=outcomes.lines),
-        Line("columns", why="Any other column is a predictor.", under=columns),
+        Line(
+            "columns", why=" ".join(["Any other column is a predictor.", *refusals]), under=columns
+        ),
         Line("validation", {"folds": outcomes.folds}),
         Line("models", DEFAULT_MODELS, "`prescreen plugins` lists the others."),
     ]

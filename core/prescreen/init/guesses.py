@@ -25,6 +25,8 @@ class Rank(IntEnum):
 
     ITEMS = auto()
     TOTAL = auto()
+    UNSETTLED = auto()
+    """An instrument whose direction only the user knows. No weaker guess takes its place."""
     CONDITION = auto()
     HINT = auto()
     GUESS = auto()
@@ -84,6 +86,6 @@ def _severity(column: Column, condition: str) -> Guess | None:
 
 
 def _answers(column: Column) -> list[Any]:
-    if column.has_levels:
-        return [level for level in column.levels if fold_text(level) not in BLANKS - {"none"}]
-    return [0, 1] if np.isin(column.values[np.isfinite(column.values)], [0, 1]).all() else []
+    if column.levels == ("0", "1"):
+        return [0, 1]
+    return [level for level in column.levels if fold_text(level) not in BLANKS - {"none"}]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ class Kind:
     first_item: str = ""
     by_shape: bool = False
     """Whether its length and scale alone are worth a guess."""
+    either_way: bool = False
+    """Whether surveys that count its answers from 1 start at either end."""
 
     def names(self, column: Column) -> bool:
         pattern = rf"(?<![a-z])({self.named})(?![a-z]{{2}})"
@@ -37,7 +40,7 @@ KINDS = {
     "phq9": Kind("depression", r"phq|dpq", "little interest", by_shape=True),
     "gad7": Kind("anxiety", r"gad", "nervous, anxious", by_shape=True),
     "cesd": Kind("depression", r"ces.?d", by_shape=True),
-    "k6": Kind("distress", r"k6|kessler", by_shape=True),
+    "k6": Kind("distress", r"k6|kessler", by_shape=True, either_way=True),
     "phq8": Kind("depression", r"phq"),
     "phq4": Kind("distress", r"phq"),
     "phq2": Kind("depression", r"phq"),
@@ -54,15 +57,21 @@ class Items:
     key: str
     outcome: dict[str, Any]
     evidence: str
+    question: str = ""
+    """What the user must settle, where the file does not show which way the codes run."""
 
 
 def find_items(sheet: Sheet) -> list[Items]:
     """Better evidence comes first, and no column serves twice."""
     answers = {name: _answers(sheet[name]) for name in sheet.names}
     found = [items for key in KINDS for items in _Search(sheet, answers, key).candidates()]
-    kept, used = [], set[str]()
+    kept: list[Items] = []
+    used, asked = set[str](), set[str]()
     for items in sorted(found, key=lambda items: not items.evidence):
-        if used.isdisjoint(items.outcome["items"]):
+        # The other direction of a scale is an alternative, and no second use.
+        twin = items.question and kept and kept[-1].outcome["items"] == items.outcome["items"]
+        if used.isdisjoint(items.outcome["items"]) or (twin and items.question not in asked):
+            asked = {*(asked if twin else ()), items.question}
             kept.append(items)
             used.update(items.outcome["items"])
     return kept
@@ -120,14 +129,16 @@ class _Search:
         items = list(run[: self.length])
         if not self.length <= len(run) <= self.length + spare:
             return
-        scores = self._scores(items)
-        if scores is None or not (evidence or self._is_one_scale(items)):
+        if not (evidence or self._is_one_scale(items)):
             return
-        outcome: dict[str, Any] = {"instrument": self.key, "items": items}
-        outcome["cutoff"] = self.instrument.cutoff
-        if any(isinstance(code, float) and code != score for code, score in scores.items()):
-            outcome["scores"] = scores
-        yield Items(self.key, outcome, evidence)
+        codings = self._codings(items)
+        for scores in codings:
+            outcome: dict[str, Any] = {"instrument": self.key, "items": items}
+            outcome["cutoff"] = self.instrument.cutoff
+            outcome |= {"scores": scores} if any(c != s for c, s in scores.items()) else {}
+            lowest = shown(min(scores, key=scores.__getitem__, default=""))
+            question = f"Switch this on if {lowest} means none of the time." if codings[1:] else ""
+            yield Items(self.key, outcome, evidence, question)
 
     def _is_one_scale(self, items: list[str]) -> bool:
         """Whether the items share their answers, use them all, and rise and fall together."""
@@ -137,20 +148,38 @@ class _Search:
         together = pd.DataFrame({name: self.sheet[name].values for name in items}).corr()
         return bool(together.median().median() > 0.15)
 
-    def _scores(self, items: list[str]) -> dict[Token, int] | None:
-        """The score of each code: by its label, or else counted from 0 or from 1."""
-        answers = {code: text for name in items for code, text in self.answers[name].items()}
+    def _codings(self, items: list[str]) -> list[dict[Token, int]]:
+        """Each code's score: by labels, the file's total or the codes, and else both ways."""
         if all(map(self._is_worded, items)):
-            worded = {c: by_wording(text, self.instrument) or 0 for c, text in answers.items()}
-            return dict(sorted(worded.items(), key=lambda pair: str(pair[0])))
-        lowest = 0 if 0 in answers else 1
-        codes = [float(lowest + score) for score in range(self.top + 1)]
-        if not answers.keys() <= set(codes):
-            return None
-        # The K6 is usually coded from 1, all of the time, to 5; and most people are well.
-        mean = np.nanmean([self.sheet[name].numbers() for name in items])
-        backwards = self.key == "k6" and mean > np.mean(codes)
-        return {code: int(codes[-1] - code if backwards else code - lowest) for code in codes}
+            return [{}]
+        given = {code for name in items for code in self.answers[name]}
+        lowest = 0 if 0 in given else 1
+        codes: list[Token] = [float(lowest + score) for score in range(self.top + 1)]
+        if not given <= set(codes):
+            return []
+        rising, falling = (dict(zip(own, itertools.count())) for own in (codes, codes[::-1]))
+        direction = self._labels_direction(items) or self._total_direction(items)
+        if direction or not (lowest and self.kind.either_way):
+            return [falling if direction < 0 else rising]
+        return [rising, falling]
+
+    def _labels_direction(self, items: list[str]) -> float:
+        """Which way scores run along the codes, where only some, such as the ends, are labelled."""
+        pairs = ((c, by_wording(t, self.instrument)) for c, t in self.answers[items[0]].items())
+        known = sorted((c, s) for c, s in pairs if isinstance(c, float) and s is not None)
+        return known[-1][1] - known[0][1] if known else 0
+
+    def _total_direction(self, items: list[str]) -> float:
+        summed = pd.Series(np.sum([self.sheet[name].numbers() for name in items], axis=0))
+        others = (self.sheet[name] for name in self.sheet.names if name not in items)
+        totals = (c for c in others if c.type == "number" and (self.kind.names(c) or _is_total(c)))
+        with np.errstate(all="ignore"):
+            likeness = [summed.corr(pd.Series(total.values), min_periods=10) for total in totals]
+        return next((r for r in likeness if abs(r) > 0.97), 0)
+
+
+def _is_total(column: Column) -> bool:
+    return bool(re.search("total|score|sum|distress", f"{column.name} {column.label}".lower()))
 
 
 def _stem(name: str) -> str:

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from prescreen.cohort.column import Column
@@ -78,7 +76,7 @@ def _chosen(ranked: list[_Proposal]) -> list[_Proposal]:
     """The first of the best proposals for each condition."""
     chosen: dict[str, _Proposal] = {}
     for proposal in ranked:
-        if proposal.rank == ranked[0].rank < Rank.GUESS:
+        if proposal.rank == ranked[0].rank < Rank.GUESS and proposal.rank != Rank.UNSETTLED:
             chosen.setdefault("" if proposal.rank == Rank.HINT else proposal.guess.name, proposal)
     return list(chosen.values())
 
@@ -115,9 +113,10 @@ def _tried(sheet: Sheet, guess: Guess) -> _Proposal | None:
 def _by_items(sheet: Sheet, items: Items, columns: list[Column]) -> Iterator[_Proposal]:
     kind, known = KINDS[items.key], INSTRUMENTS[items.key]
     guess = Guess(kind.outcome, items.outcome, Rank.GUESS, f"Perhaps {known['name']}, by shape.")
-    found = _tried(sheet, guess)
-    if found and _reversed_already(found.target, known.get("reverse")):
-        found = _tried(sheet, replace(guess, outcome=items.outcome | {"reverse": []}))
+    # Some files hold scored items, which a study refuses to reverse again.
+    found = _tried(sheet, guess) or _tried(
+        sheet, replace(guess, outcome=items.outcome | {"reverse": []})
+    )
     if found is None:
         return
     rest = [column for column in columns if column.name not in found.target.items]
@@ -128,16 +127,10 @@ def _by_items(sheet: Sheet, items: Items, columns: list[Column]) -> Iterator[_Pr
     if evidence := items.evidence or next(totals, ""):
         why = f"{known['name']}, by {evidence}."
         found = replace(found, guess=replace(found.guess, rank=Rank.ITEMS, why=why))
+    if items.question:
+        why = f"{found.guess.why} {items.question}"
+        found = replace(found, guess=replace(found.guess, rank=Rank.UNSETTLED, why=why))
     yield replace(found, giveaways=[*derived, *named])
-
-
-def _reversed_already(target: Target, reverse: Any) -> bool:
-    """Some files hold scored items; reversing those again sets them against the others."""
-    if not reverse or (scores := target.item_scores) is None:
-        return False
-    turned = np.isin(np.arange(scores.shape[1]) + 1, reverse)
-    sums = pd.DataFrame({"turned": scores[:, turned].sum(1), "rest": scores[:, ~turned].sum(1)})
-    return bool(sums.corr().iloc[0, 1] < -0.2)
 
 
 def _follows(column: Column, score: NDArray[np.float64]) -> bool:

@@ -8,20 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.cohort.column import Column
-from prescreen.cohort.refusals import refusal_codes
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import listing
 from prescreen.init.lines import Line, section
-from prescreen.questions import fold_text
-
-_REFUSED = (
-    r"refus(ed|al)( to answer)?|declined?( to (answer|state))?|no (answer|response)|missing( data)?"
-    r"|(i )?(would |'d )?(prefer|rather) not( to)? (say|answer)|not (ascertained|answered|stated)"
-    r"|ignorado|keine angabe"
-)
-_UNKNOWN = r"(don'?t|do not) know|dk|unknown|not sure|não sabe|no sabe|weiß nicht"
-_REFUSAL = re.compile(_REFUSED)
-_NO_ANSWER = re.compile(rf"({_REFUSED}|{_UNKNOWN})( ?(/|or) ?({_REFUSED}|{_UNKNOWN}))*")
 
 _LIMITS = {r"age|idade|edad|alter": (0, 120), r"bmi": (10, 100)}
 _FAR = 10
@@ -29,15 +18,15 @@ _FEWEST_VALUES = 20
 
 
 def missing_lines(sheet: Sheet) -> list[Line]:
-    columns = _questions(sheet)
-    labels = dict.fromkeys(label for column in columns for label in _refusal_labels(column))
-    lines = [Line("*", list(labels), "By their labels.")] if labels else []
-    for column in columns:
-        if column.type == "number" and (codes := refusal_codes(column.values)):
-            rest = column.values[np.isfinite(column.values) & ~np.isin(column.values, codes)]
+    """The codes that a study would stop to ask about. Unmistakable ones need no line."""
+    lines = []
+    for column in _questions(sheet):
+        if codes := sheet.reading(column.name).doubtful:
+            numbers = column.numbers()
+            rest = numbers[np.isfinite(numbers) & ~np.isin(numbers, codes)]
             span = f"The other answers run from {rest.min():g} to {rest.max():g}."
             lines.append(Line(column.name, codes, span))
-    return section("missing", lines, "These look like refusals, not answers.")
+    return section("missing", lines, "These look like refusals. If one is not, give `valid`.")
 
 
 def valid_lines(sheet: Sheet) -> list[Line]:
@@ -49,17 +38,6 @@ def valid_lines(sheet: Sheet) -> list[Line]:
 def _questions(sheet: Sheet) -> list[Column]:
     aside = {*sheet.roles.values(), *sheet.lists["replicate_weights"], *sheet.default_excluded}
     return [sheet[name] for name in sheet.names if name not in aside]
-
-
-def _refusal_labels(column: Column) -> list[str]:
-    if column.type == "text":
-        return []
-    # Where it is an answer like any other, without a code, "Don't know" often tells something.
-    return [
-        level
-        for level, code in zip(column.levels, column.codes, strict=True)
-        if (_NO_ANSWER if isinstance(code, float) else _REFUSAL).fullmatch(fold_text(level))
-    ]
 
 
 def _impossible(column: Column) -> Line | None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from prescreen.pipeline.codes import edges_between_codes
 from prescreen.pipeline.em import Normal
 from prescreen.questions import Question
 from prescreen.spec.stages import Prepare
@@ -80,8 +81,10 @@ class Preparer:
     """Under `impute: em`. A missing answer's columns then depend on the other questions."""
 
     @classmethod
-    def learn(cls, questions: Sequence[Question], codes: Values, options: Prepare) -> Preparer:
-        encoders = tuple(_learn(q, codes[:, i], options) for i, q in enumerate(questions))
+    def learn(
+        cls, questions: Sequence[Question], codes: Values, truth: NDArray[np.int8], options: Prepare
+    ) -> Preparer:
+        encoders = tuple(_learn(q, codes[:, i], truth, options) for i, q in enumerate(questions))
         cells = len(codes) * sum(len(encoder.features) for encoder in encoders)
         plain = cls(encoders, "float32" if cells > _MANY_CELLS else "float64")
         if options.impute != "em" or not cells:
@@ -114,14 +117,25 @@ def _binned(values: Values, edges: Values) -> Values:
     return np.where(np.isnan(values), np.nan, np.searchsorted(edges, values))
 
 
-def _learn(question: Question, codes: Values, options: Prepare) -> Encoder:
+def _learn(question: Question, codes: Values, truth: NDArray[np.int8], options: Prepare) -> Encoder:
     known = codes[np.isfinite(codes)]
     if not len(known):
         return Encoder(())
     if not question.is_number:
         return _learn_levels(question.name, question.levels, codes, options)
     if options.bins is None or len(np.unique(known)) <= options.bins:
-        return _learn_number(question.name, codes, options)
+        coded = question.may_be_codes and options.encode == "one_hot"
+        edges = edges_between_codes(codes, truth) if coded else None
+        if edges is None:
+            return _learn_number(question.name, codes, options)
+        groups = _binned(known, edges)
+        spans = (
+            (known[groups == n].min(), known[groups == n].max()) for n in range(len(edges) + 1)
+        )
+        names = [" to ".join(dict.fromkeys(f"{end:.0f}" for end in span)) for span in spans]
+        return replace(
+            _learn_levels(question.name, names, _binned(codes, edges), options), edges=edges
+        )
     edges = np.unique(np.quantile(known, np.arange(1, options.bins) / options.bins))
     middle = (f"over {low:g}, up to {high:g}" for low, high in pairwise(edges))
     levels = (f"up to {edges[0]:g}", *middle, f"over {edges[-1]:g}")

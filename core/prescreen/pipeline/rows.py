@@ -72,7 +72,7 @@ class Rows:
         """The model's `prepare` stage, learned on the training rows."""
         if self.learned_from is not None:
             return self.learned_from.preparer
-        return Preparer.learn(self.questions, self.codes, self.preparation)
+        return Preparer.learn(self.questions, self.codes, self.truth, self.preparation)
 
     @cached_property
     def prepared(self) -> NDArray[Any]:

@@ -161,7 +161,9 @@ def _statistics(view: StudyView) -> Iterator[str]:
     if (design := sample.design) is not None:
         how = "the Rao-Wu bootstrap, with strata of one cluster merged"
         if design.replicates is not None:
-            how = f"{design.replicates.shape[1]} replicate weights (multiplier {design.scale:.3g})"
+            scales = design.replicates.scales
+            span = " to ".join(dict.fromkeys(f"{s:.3g}" for s in (scales.min(), scales.max())))
+            how = f"{len(scales)} replicate weights (multiplier {span})"
         yield f"Fitting was unweighted; survey-weighted metrics take intervals from {how}."
     if study.noise:
         yield f"Robustness was tested under simulated {joined(n.title for n in study.noise)} noise."

@@ -8,11 +8,12 @@ from functools import cache
 from importlib import metadata
 
 import numpy as np
+import pandas as pd
 
 from prescreen.audit.expectations import expectations
 from prescreen.cohort.build import StudyData, build_cohorts
 from prescreen.cohort.cohort import Cohort
-from prescreen.data import Data
+from prescreen.cohort.source import load_data
 from prescreen.errors import DataError, Problems
 from prescreen.guard.guard import Findings, guard
 from prescreen.hashing import key_of, seed_of
@@ -43,8 +44,8 @@ class Plan:
     versions: Mapping[str, str]
 
 
-def make_plan(study: Study, registry: Registry, data: Data | None = None) -> Plan:
-    loaded = build_cohorts(study, registry, data)
+def make_plan(study: Study, registry: Registry, frame: pd.DataFrame | None = None) -> Plan:
+    loaded = build_cohorts(study, registry, load_data(study.data, registry, "study", frame=frame))
     study = study.model_copy(update={"outcomes": dict(loaded.outcomes)})
     check_size(study, loaded.cohorts, registry)
     findings = guard(loaded)

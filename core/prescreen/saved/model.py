@@ -13,13 +13,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prescreen.components import Component
-from prescreen.data import Data
 from prescreen.errors import DataError, PluginError
 from prescreen.pipeline.fitted import Fitted
 from prescreen.registry import Registry
 from prescreen.saved.enough import is_enough
 from prescreen.saved.file import deserialise, read_header, versions_to_install
-from prescreen.saved.reading import Answers, answered, load_new, read_answers
+from prescreen.saved.reading import Answers, answered, load_frame, load_new, read_answers
 
 NewData: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
@@ -56,12 +55,17 @@ class SavedModel:
 
     def predict(self, data: NewData, **options: Any) -> pd.Series:
         """Each row's risk, or NaN if it has too few answers. `options` are the dataset's."""
-        index = data.index if isinstance(data, pd.DataFrame) else None
-        return pd.Series(self.risks(self.read(data, **options).codes), index, name="risk")
+        answers = self.read(data, **options)
+        risks = pd.Series(self.risks(answers.codes), name="risk")
+        if not isinstance(data, pd.DataFrame):
+            return risks
+        # Rows that are nobody's, such as a survey's previews, were left out.
+        risks = risks.set_axis(answers.sheet.data.table.index).reindex(range(len(data)))
+        return risks.set_axis(data.index)
 
     def read(self, data: NewData, **options: Any) -> Answers:
         if isinstance(data, pd.DataFrame):
-            loaded = Data(data, source="the data frame")
+            loaded = load_frame(data, self.header, options, self.registry)
         else:
             loaded = load_new(Path(data), self.header, options, self.registry)
         return read_answers(loaded, self.fitted.questions, self.header)

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from prescreen.cohort.align import aligned, same_columns
 from prescreen.cohort.column import Column, shown
+from prescreen.cohort.inference import labelled_refusals
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.source import load_data
 from prescreen.data import Data, Entry
@@ -45,7 +47,7 @@ def describe_dataset(ref: DatasetRef, registry: Registry) -> dict[str, Any] | No
 
 def describe_column(sheet: Sheet, name: str) -> dict[str, Any]:
     """What JSON must keep of a column, so that new data is read as the study's was."""
-    entry, rules, column = sheet.entry(name), sheet.rules[name], sheet[name]
+    entry, rules, column = sheet.entry(name), sheet.reading(name).rules, sheet[name]
     # A file that wrote NA for every blank gets its blanks back from pandas or a spreadsheet.
     written = [n for n, code in enumerate(column.codes) if code in _NOT_AVAILABLE]
     return {
@@ -53,6 +55,7 @@ def describe_column(sheet: Sheet, name: str) -> dict[str, Any]:
         "missing": [shown(code) for code in [*entry.missing, *rules.missing]],
         "recode": {shown(old): new for old, new in rules.recode.items()},
         "valid": rules.valid or _plausible(column),
+        "exact": sorted(rules.exact),
         "codes": list(column.codes),
         "blank": written[0] if written and not np.isnan(column.values).any() else None,
     }
@@ -66,7 +69,14 @@ def _plausible(column: Column) -> tuple[float, float] | None:
     margin, digit = 0.75 * np.ptp(known), 10.0 ** np.floor(np.log10(np.ptp(known)) - 1)
     low, high = np.floor((known.min() - margin) / digit), np.ceil((known.max() + margin) / digit)
     low = max(low, 0) if known.min() >= 0 else low
-    return float(f"{low * digit:.12g}"), float(f"{high * digit:.12g}")
+    wide = float(f"{low * digit:.12g}"), float(f"{high * digit:.12g}")
+    if (known % 1).any() or np.ptp(known) > 10:
+        return wide
+    # A scale ends while people still give its last answer. A count thins out, and may go on.
+    values, counts = np.unique(known, return_counts=True)
+    ends = [last * min(1, last / inner) >= 5 for last, inner in (counts[:2], counts[:-3:-1])]
+    top = min(wide[1], 6) if 0 < values[-1] <= 5 else wide[1]
+    return float(values[0] if ends[0] else wide[0]), float(values[-1] if ends[1] else top)
 
 
 def answered(codes: NDArray[np.float64], columns: Mapping[str, Any]) -> NDArray[np.bool_]:
@@ -79,11 +89,8 @@ def load_new(
     path: Path, header: Mapping[str, Any], options: Mapping[str, Any], registry: Registry
 ) -> Data:
     """Load with the study's dataset. Any single table of the same questions serves too."""
-    table, dataset, roles = dataset_mapping(path), header["dataset"], header["roles"]
-    names = [*header["columns"], *header["where"], roles.get("id", ""), roles.get("time", "")]
-    load = partial(
-        load_data, registry=registry, purpose="prediction", wanted={*map(fold_text, names)}
-    )
+    table, dataset = dataset_mapping(path), header["dataset"]
+    load = partial(load_data, registry=registry, purpose="prediction", wanted=_wanted(header))
     own = {"use": dataset["use"], "with": dataset["with"] | table["with"]} if dataset else table
     if "as_of" in options and "as_of" not in registry.find("dataset", own["use"]).cls.model_fields:
         raise DataError("This model's data has no daily records.", "Drop --as-of.")
@@ -95,6 +102,19 @@ def load_new(
         data = load(table | {"with": table["with"] | options})
         note = f"Read as a plain table, as {own['use']} cannot read it: {error.problems[0].cause}"
         return replace(data, notes=[note, *data.notes])
+
+
+def load_frame(
+    frame: pd.DataFrame, header: Mapping[str, Any], options: Mapping[str, Any], registry: Registry
+) -> Data:
+    table = dataset_mapping("data.csv")
+    spec = table | {"with": table["with"] | options}
+    return load_data(spec, registry, "prediction", _wanted(header), frame)
+
+
+def _wanted(header: Mapping[str, Any]) -> set[str]:
+    roles = [header["roles"].get(role, "") for role in ("id", "time")]
+    return {*map(fold_text, [*header["columns"], *header["where"], *roles])}
 
 
 def read_answers(data: Data, questions: Sequence[Question], header: Mapping[str, Any]) -> Answers:
@@ -139,7 +159,10 @@ def _sheet(
     codebook = {shown(name): entry for name, entry in data.codebook.items()}
     for name, own in described.items():
         entry = codebook.get(name, Entry())
-        codebook[name] = Entry(answers=entry.answers or own["answers"], missing=entry.missing)
+        # Among answers, a refusal that the study did not know is an unseen one.
+        refusals = [] if own["codes"] else labelled_refusals(entry)
+        missing = [*entry.missing, *refusals]
+        codebook[name] = Entry(answers=entry.answers or own["answers"], missing=missing)
     rules = {
         key: {name: own[key] for name, own in described.items() if own[key]}
         for key in ("missing", "recode", "valid")
@@ -148,4 +171,8 @@ def _sheet(
     # The study's roles outrank the file's; its rules already hold the dataset's.
     roles = {role: data.columns[role] for role in ("id", "time") if role in data.columns}
     columns = Columns.model_validate(rules | header["roles"])
-    return Sheet(replace(data, codebook=codebook, columns=roles), columns, Problems(), strict=False)
+    data = replace(data, codebook=codebook, columns=roles)
+    sheet = Sheet(data, columns, Problems(), strict=False, infers=False)
+    for name, own in described.items():
+        sheet.rules[name] = replace(sheet.rules[name], exact=frozenset(own.get("exact", ())))
+    return sheet

@@ -13,6 +13,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarint import ScalarInt
 
 from prescreen import limits
 from prescreen.errors import InputError, Key, Problem, SpecError
@@ -101,7 +102,13 @@ def _plain(node: Any, key: Key, lines: dict[Key, int]) -> Any:
             # A key merged in from an anchor has no line of its own.
             lines[(*key, step)] = (node.lc.data or {}).get(step, [node.lc.line])[0] + 1
         values = [_plain(node[step], (*key, step), lines) for step in steps]
-        return dict(zip(steps, values, strict=True)) if isinstance(node, CommentedMap) else values
+        if isinstance(node, CommentedSeq):
+            return values
+        return {_plain(step, key, lines): v for step, v in zip(steps, values, strict=True)}
+    if type(node) is ScalarInt and node >= 0:
+        # The code 010 is not 10. An option that is a number still takes it as one.
+        padded = f"{int(node):0{getattr(node, '_width', 0) or 0}d}"
+        return padded if padded != str(int(node)) else int(node)
     return next((kind(node) for kind in (bool, int, float, str) if isinstance(node, kind)), node)
 
 

@@ -27,7 +27,7 @@ class Column:
 def decode(cells: pd.Series, variable: Variable, place: object) -> Column:
     entry = Entry(label=variable.label, missing=variable.refusals)
     if variable.is_text:
-        return _text(cells, entry)
+        return _text(cells, entry, variable.letters)
     cells = numbers(cells, place)
     # CDC lists a quantity's values one by one when there are few: `3` is "3", `7` is "7 or more".
     if variable.span or all(re.match(rf"{c}(?![\d.,])", a) for c, a in variable.answers.items()):
@@ -56,10 +56,15 @@ def _off_scale(variable: Variable) -> dict[float, float]:
     low, high = variable.span or (-np.inf, np.inf)
     special = {}
     for code, answer in variable.answers.items():
-        if re.fullmatch(r"(\d)\1\1+", str(code)) and not low <= code <= high:
-            special[code] = _quantity(answer.lower().replace(",", ""))
-        elif code == 0 < low and variable.label.startswith("Age") and not re.search(r"\d", answer):
-            special[code] = np.nan  # "Never smoked" is no age
+        answer = answer.lower().replace(",", "")
+        named = [float(number) for number in re.findall(r"\d+(?:\.\d+)?", answer)]
+        if code == 0:
+            if low > 0 and variable.label.startswith("Age") and not named:
+                special[code] = np.nan  # "Never smoked" is no age
+        elif not any(abs(number - code) <= 1 for number in named) and (
+            re.fullmatch(r"(\d)\1+", str(code)) or not low - 1 <= code <= high + 1
+        ):
+            special[code] = _quantity(answer)
     return special
 
 
@@ -72,10 +77,12 @@ def _quantity(answer: str) -> float:
     return float(from_[1]) if from_ else np.nan
 
 
-def _text(cells: pd.Series, entry: Entry) -> Column:
-    """Clock times become hours; other text stays text."""
+def _text(cells: pd.Series, entry: Entry, letters: Mapping[str, str]) -> Column:
+    """Letter codes are answers, and clock times become hours. Other text stays text."""
     texts = cells.astype("str").str.strip()
     texts = texts.mask(texts.isin(_BLANK))
+    if letters:
+        return Column(texts, replace(entry, type="category", answers=dict(letters.items())))
     if not texts.str.fullmatch(_CLOCK).any():
         return Column(texts, replace(entry, type="text"))
     clock = texts.str.extract(_CLOCK).astype(float)

@@ -1,9 +1,9 @@
 """Reads one of CDC's codebook pages."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
@@ -26,12 +26,16 @@ class Variable:
 
     label: str
     answers: Mapping[float, str]
-    refusals: tuple[float, ...]
+    refusals: tuple[float | str, ...]
     span: tuple[float, float] | None
     """Its range of values, if it is a quantity."""
     is_text: bool
     rows: int
     """The number of rows that CDC counted; 0 where the page gives none."""
+    letters: Mapping[str, str]
+    """For text: the label of each code, such as D for Day. Free text has none."""
+    sources: frozenset[str] = frozenset()
+    """The variables that the page says it was derived from."""
 
 
 def read_page(file: Path) -> dict[str, Variable]:
@@ -43,7 +47,23 @@ def read_page(file: Path) -> dict[str, Variable]:
     blocks = root.xpath("//dl[dt[starts-with(normalize-space(), 'Variable Name')]]")
     if not blocks:
         raise DataError("This page describes no variable, so it is no codebook.", AGAIN, place=file)
-    return dict(_variable(block, file) for block in blocks)
+    variables = dict(_variable(block, file) for block in blocks)
+    for name, sources in _derivations(root, variables).items():
+        variables[name] = replace(variables[name], sources=frozenset(sources))
+    return variables
+
+
+def _derivations(root: Any, names: Collection[str]) -> dict[str, set[str]]:
+    """A derived variable has a D for the Q in its name, and its paragraph names its questions."""
+    sources: dict[str, set[str]] = {}
+    for paragraph in root.xpath("//p | //li[not(a)] | //dl"):
+        derived = None
+        for sentence in re.split(r"(?<=\.) (?=[A-Z])", _text(paragraph)):
+            named = [word for word in re.findall(r"[A-Z][A-Z0-9_]{4,}", sentence) if word in names]
+            derived = next((name for name in named if name[2] == "D"), derived)
+            if derived:
+                sources.setdefault(derived, set()).update(n for n in named if n[2] != "D")
+    return sources
 
 
 def _root(file: Path) -> Any:
@@ -69,14 +89,24 @@ def _variable(block: Any, file: Path) -> tuple[str, Variable]:
     coded = {_number(code): label for code, label, *_ in rows if _NUMBER.fullmatch(code)}
     others = [(code, label) for code, label, *_ in rows if not _NUMBER.fullmatch(code)]
     spans = [code.split(" to ") for code, label in others if label.lower() == "range of values"]
+    is_text = not spans and any(label.lower() != "missing" for _, label in others)
+    labels: dict[float | str, str] = dict([*coded.items(), *others])
     return facts["Variable Name"].upper(), Variable(
         label=facts.get("SAS Label", ""),
         answers={c: _tidy(label) for c, label in coded.items() if not _REFUSAL.fullmatch(label)},
-        refusals=tuple(code for code, label in coded.items() if _REFUSAL.fullmatch(label)),
+        refusals=tuple(code for code, label in labels.items() if _REFUSAL.fullmatch(label)),
         span=_span(spans[0][0], spans[-1][-1], place) if spans else None,
-        is_text=not spans and any(label.lower() != "missing" for _, label in others),
+        is_text=is_text,
+        letters=_letters(rows) if is_text else {},
         rows=int(rows[-1][3]) if rows and re.fullmatch(r"[0-9]{1,15}", rows[-1][3]) else 0,
     )
+
+
+def _letters(rows: list[list[str]]) -> dict[str, str]:
+    pairs = [(code, label) for code, label, *_ in rows if label.lower() != "missing"]
+    if any(label.lower() == "value was recorded" for _, label in pairs):
+        return {}
+    return {code: _tidy(label) for code, label in pairs if not _REFUSAL.fullmatch(label)}
 
 
 def _rows(block: Any) -> list[list[str]]:

@@ -7,6 +7,7 @@ from prescreen import Entry
 ID = "SEQN"
 WEIGHT = "WTMEC2YR"
 CYCLE = "cycle"
+MENTAL_HEALTH = "mental_health"
 
 OUTCOMES = {
     "depression": {
@@ -67,5 +68,5 @@ def domain_of(table: str, name: str, entry: Entry) -> str:
         return "depression_screener"
     # Answers count too: in PFQ063 a person names depression as the cause of a difficulty.
     if _MENTAL_HEALTH.search(" ".join([described, *entry.answers.values()])):
-        return "mental_health"
+        return MENTAL_HEALTH
     return next((d for d, starts in _TABLES.items() if table.startswith(starts)), table.lower())

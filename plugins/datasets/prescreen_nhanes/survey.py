@@ -40,6 +40,7 @@ def read_survey(files: Mapping[Cycle, Sequence[TableFiles]], request: Request) -
         outcomes=OUTCOMES,
         notes=list(_notes(tables)),
         source="NHANES " + ", ".join(cycle.name for cycle in tables),
+        cycle=CYCLE,
     )
 
 
@@ -90,7 +91,11 @@ def _merge_entries(entries: Sequence[Entry]) -> Entry:
     fullest = max(entries, key=lambda entry: len(entry.answers))
     answers = {code: label for entry in entries for code, label in entry.answers.items()}
     missing = [code for code in fullest.missing if all(code in e.missing for e in entries)]
-    return replace(fullest, answers=dict(sorted(answers.items())), missing=missing)
+    return replace(fullest, answers=dict(sorted(answers.items(), key=_by_code)), missing=missing)
+
+
+def _by_code(answer: tuple[str | float, str]) -> tuple[bool, str | float]:
+    return isinstance(answer[0], str), answer[0]
 
 
 def _notes(tables: Mapping[Cycle, Sequence[Table]]) -> Iterator[str]:
@@ -103,8 +108,5 @@ def _notes(tables: Mapping[Cycle, Sequence[Table]]) -> Iterator[str]:
         f"{len(tables)} cycles are pooled. As NCHS advises, each cycle's weights are multiplied "
         f"by its share of the {years:g} years."
     )
-    names = [{_SAME_AS.get(n, n) for t in found for n in t.columns} for found in tables.values()]
-    if partial := set.union(*names) - set.intersection(*names):
-        yield f"{len(partial)} variables are in only some cycles, and are missing in the others."
     if min(tables).start < 2021 <= max(tables).start:
         yield "The cycles span April 2020 to July 2021, when nobody was sampled."

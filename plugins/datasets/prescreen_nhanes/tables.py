@@ -9,7 +9,7 @@ from prescreen import DataError, Entry, Request
 from prescreen_nhanes.columns import Column, decode, numbers, tick_boxes
 from prescreen_nhanes.files import FETCH_IT, TableFiles
 from prescreen_nhanes.page import AGAIN, Variable, read_page
-from prescreen_nhanes.roles import ID, domain_of
+from prescreen_nhanes.roles import ID, MENTAL_HEALTH, domain_of
 
 
 @dataclass(frozen=True)
@@ -70,4 +70,10 @@ def _columns(
         column = decode(cells, variables[name], files.data) if known else Column(cells, Entry())
         domain = domain_of(files.name, name, column.entry)
         columns[name] = Column(column.cells, replace(column.entry, domain=domain))
+    asked = {name for name, column in columns.items() if column.entry.domain == MENTAL_HEALTH}
+    for name in columns.keys() & variables.keys():
+        if variables[name].sources & asked:
+            columns[name] = Column(
+                columns[name].cells, replace(columns[name].entry, domain=MENTAL_HEALTH)
+            )
     return columns | tick_boxes(columns)

@@ -81,4 +81,4 @@ class Table(prescreen.Dataset):
     def load(self, request: prescreen.Request) -> prescreen.Data:
         from prescreen_table.reader import read
 
-        return read(self, request.wanted)
+        return read(self, request)

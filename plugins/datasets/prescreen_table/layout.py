@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import count, zip_longest
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ _TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _NUMERIC = re.compile(r"[-+]?\d[\d.,:/ -]*")
 
 Row = Sequence[str]
+T = TypeVar("T")
 
 
 def find_header(rows: Sequence[Row]) -> int:
@@ -66,7 +68,7 @@ def table_of(
     return _without_totals(_without_subheader(data))
 
 
-def named(columns: Sequence[tuple[str, object]], options: Table) -> dict[str, object]:
+def named(columns: Sequence[tuple[str, T]], options: Table) -> dict[str, T]:
     """Columns by name, with a header that appears twice settled as the options say."""
     names = [" ".join(name.split()) for name, _ in columns]
     twice = [name for name, n in Counter(names).items() if n > 1]
@@ -77,7 +79,7 @@ def named(columns: Sequence[tuple[str, object]], options: Table) -> dict[str, ob
             f"Set the option `duplicates` to `number` (the second becomes '{twice[0]}_2')"
             " or to `first` (the others are left out).",
         )
-    found: dict[str, object] = {}
+    found: dict[str, T] = {}
     for name, (_, column) in zip(names, columns, strict=True):
         if name not in found:
             found[name] = column

@@ -43,7 +43,11 @@ def read_numbers(data: Data, decimal: str | None, *, semicolons: bool = False) -
     marks |= {"point" for name in plain if _FOR_POINT.search(texts[name])}
     changed, codebook = {}, dict(data.codebook)
     for name, cells in found.items():
-        mark = decimal or _mark(data, name, cells, marks or _usual(texts[name], semicolons))
+        if decimal is None and "comma" in marks and len(_choices(cells)) > 1:
+            # No option could say that one column's commas are decimal, and another's are not.
+            mark = "point"
+        else:
+            mark = decimal or _mark(data, name, cells, marks or _usual(texts[name], semicolons))
         if _choices(cells) and (mark == "point" or not all(cells.values())):
             codebook[name] = replace(codebook.get(name, Entry()), type="category")
         elif changes := _changes(cells, mark, either=decimal is None):
@@ -101,15 +105,17 @@ def _marks(cells: Readings) -> set[str]:
 
 
 def _choices(cells: Readings) -> list[str]:
-    """Cells like `1,3` that may list the boxes ticked: rising, and with boxes also seen alone."""
+    """Cells like `1,3` that may list the boxes ticked: few boxes, of which some are seen alone."""
     lists = {cell: cell.split(",") for cell in cells if "," in cell}
-    rising = all(
-        _CHOICES.fullmatch(cell) and sorted(set(parts), key=int) == parts
-        for cell, parts in lists.items()
-    )
+    if not all(_CHOICES.fullmatch(c) and len(set(p)) == len(p) for c, p in lists.items()):
+        return []
+    if any(len(parts) > 2 for parts in lists.values()):
+        return list(lists)
     ends = {parts[-1] for parts in lists.values()}
-    several = any(len(parts) > 2 for parts in lists.values())
-    return list(lists) if rising and (several or (len(ends) > 1 and ends <= cells.keys())) else []
+    rising = all(sorted(parts, key=int) == parts for parts in lists.values())
+    alone = ends & cells.keys()
+    # Halves, such as 1,5 and 2,5, are numbers.
+    return list(lists) if ends != {"5"} and (alone == ends or (rising and alone)) else []
 
 
 def _mark(data: Data, name: str, cells: Readings, in_file: set[str]) -> str:

@@ -12,12 +12,17 @@ from prescreen_table.cells import noted, without_rows
 _OWN = re.compile(
     r"(Start|End|Recorded)Date|Status|IPAddress|Progress|Duration.*seconds.*|Finished|ResponseSet"
     r"|Recipient(LastName|FirstName|Email)|External(Data)?Reference|DistributionChannel"
-    r"|Location(Latitude|Longitude|Accuracy)|UserLanguage|Q_[A-Z][a-z]+[A-Z]\w+|Q_URL"
-    r"|.+_((First|Last).Click|Page.Submit|Click.Count|DO(_\w+)?)",
+    r"|Location(Latitude|Longitude|Accuracy)|UserLanguage|.+_((First|Last).Click|Page.Submit"
+    r"|Click.Count)|Q_(URL|CHL|Language|TotalDuration|TerminateFlag|PopulateResponse|QualityScore"
+    r"|BallotBoxStuffing|DataPolicyViolations|DuplicateRespondent|PrivateBrowserDetected"
+    r"|(Recaptcha|RelevantID|Straightlining|Unanswered|AmbiguousText)\w*)",
     re.IGNORECASE,
 )
+_DISPLAY_ORDER = re.compile(r"(.+?)_DO(_.+)?")
 _IMPORT_ID = re.compile(r"""\{["']ImportId""")
-_NOT_PEOPLE = ["1", "2", "8", "9", "17", "Survey Preview", "Survey Test", "Spam", "Preview Spam"]
+_NOT_PEOPLE = re.compile("preview|test|spam", re.IGNORECASE)
+# A status in numbers is a sum of flags, of which these are preview, test and spam.
+_NOT_PEOPLE_FLAGS = 1 | 2 | 8
 
 
 def describe(data: Data) -> Data:
@@ -28,12 +33,28 @@ def describe(data: Data) -> Data:
     person = names["responseid"]
     data = _without_extra_headers(data, person)
     if "status" in names:
-        status = data.table[names["status"]].astype(str).str.removesuffix(".0")
-        data = without_rows(data, status.isin(_NOT_PEOPLE).to_numpy(), "a preview, test or spam")
-    own = [name for name in data.table if _OWN.fullmatch(name)]
+        unreal = np.array([_is_nobody(status) for status in data.table[names["status"]].tolist()])
+        data = without_rows(data, unreal, "a preview, test or spam")
+    own = [name for name in data.table if _OWN.fullmatch(name) or _is_display_order(name, data)]
     columns = {"id": person, "exclude": [*data.columns.get("exclude", []), *own]}
     note = f"A Qualtrics export: its {len(own)} columns about the session are excluded."
     return noted(replace(data, columns=columns), note)
+
+
+def _is_nobody(status: object) -> bool:
+    text = str(status).strip().removesuffix(".0")
+    return bool(int(text) & _NOT_PEOPLE_FLAGS if text.isdecimal() else _NOT_PEOPLE.search(text))
+
+
+def _is_display_order(name: str, data: Data) -> bool:
+    """`Q5_DO_1` is the order in which Q5 was shown; `ABLE_TO_DO_CHORES` is a question."""
+    if not (match := _DISPLAY_ORDER.fullmatch(name)):
+        return False
+    if label := data.codebook.get(name, Entry()).label:
+        return "display order" in label.lower()
+    asked = (other for other in data.table if not _DISPLAY_ORDER.fullmatch(other))
+    question = re.compile(rf"{re.escape(match[1])}(_\d+)?")
+    return bool(re.fullmatch(r"(FL_|Block|Q)\d*", match[1])) or any(map(question.fullmatch, asked))
 
 
 def _without_extra_headers(data: Data, person: str) -> Data:

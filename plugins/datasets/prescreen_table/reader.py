@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from prescreen import Data, DataError, Entry
-from prescreen_table import arrow, delimited, excel, qualtrics, redcap, statistical
+from prescreen import Data, DataError, Entry, Request
+from prescreen_table import arrow, delimited, excel, frame, qualtrics, redcap, statistical
 from prescreen_table.dataset import Table
 from prescreen_table.dates import read_dates
 from prescreen_table.files import open_file
 
+_FRAME = "the data frame"
 _READERS = {
     "text": delimited.read,
     "Excel": excel.read,
@@ -19,15 +20,16 @@ _READERS = {
 }
 
 
-def read(options: Table, wanted: Collection[str] | None = None) -> Data:
-    with _blaming(options.path):
-        data = qualtrics.describe(_cells(options))
-        data = _describe_redcap(data, options)
+def read(options: Table, request: Request) -> Data:
+    given, wanted = request.frame, request.wanted
+    with _blaming(options.path if given is None else _FRAME):
+        data = _cells(options) if given is None else frame.read(given, options)
+        data = _describe_redcap(qualtrics.describe(data), options)
         if data.table.empty:
             raise DataError("The file has a header but no rows.", "Export the data again.")
         data = data if wanted is None else _unused_as_text(data, wanted)
         data = read_dates(data, options.day_first, options.time_zone)
-        return replace(data, source=options.path.name)
+        return replace(data, source=options.path.name if given is None else _FRAME)
 
 
 def _unused_as_text(data: Data, wanted: Collection[str]) -> Data:
@@ -52,7 +54,7 @@ def _describe_redcap(data: Data, options: Table) -> Data:
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def _blaming(path: Path | str) -> Iterator[None]:
     """Name the file in errors, which know at most their line or column."""
     try:
         yield

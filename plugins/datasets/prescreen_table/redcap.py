@@ -4,11 +4,13 @@ import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import pandas as pd
 
 from prescreen import Data, DataError, Entry
 from prescreen_table.cells import noted
+from prescreen_table.redcap_blanks import code_boxes, without_blank_boxes, without_codes
 
 _FIXED_CHOICES = {"yesno": "0, No | 1, Yes", "truefalse": "0, False | 1, True"}
 _PERSONAL = ("phone", "email", "ssn", "mrn", "zipcode", "postalcode", "signature")
@@ -53,24 +55,39 @@ def describe(data: Data, fields: Sequence[Field]) -> Data:
     private = [name for field, name, _ in described if field.identifies]
     codebook = {**data.codebook, **{name: entry for _, name, entry in described}}
     data = replace(data, codebook=codebook)
-    data = _with_roles(data, fields[0].name, {field.form for field in fields}, private)
+    forms: dict[str, list[str]] = {field.form: [] for field in fields}
+    for field, name, _ in described[1:]:
+        forms[field.form] += [name] if field.kind != "calc" else []
+    data = _with_roles(data, fields[0].name, forms, private)
     return noted(data, "A REDCap export: identifiers and REDCap's own columns are excluded.")
 
 
 def recognise(data: Data) -> Data:
     """Without a dictionary, an export still shows its record id and its forms."""
     names = list(data.table)
-    forms = {name.removesuffix("_complete") for name in names if name.endswith("_complete")}
+    ends = [place for place, name in enumerate(names) if name.endswith("_complete")]
+    # Each form's fields come just before its status.
+    forms = {
+        names[end].removesuffix("_complete"): [n for n in names[start + 1 : end] if _is_field(n)]
+        for start, end in pairwise([0, *ends])
+    }
     if not (any(n.startswith("redcap_") for n in names) or (forms and names[0] == "record_id")):
         return data
     note = "A REDCap export: give the option `dictionary` for labels and to exclude identifiers."
     return noted(_with_roles(data, names[0], forms, []), note)
 
 
-def _with_roles(data: Data, person: str, forms: set[str], private: Sequence[str]) -> Data:
+def _is_field(name: str) -> bool:
+    return not (name.startswith("redcap_") or name.endswith("_timestamp"))
+
+
+def _with_roles(
+    data: Data, person: str, forms: Mapping[str, Sequence[str]], private: Sequence[str]
+) -> Data:
+    data = without_codes(without_blank_boxes(data, forms))
     status = {f"{form}_{ending}" for form in forms for ending in ("complete", "timestamp")}
     own = [name for name in data.table if name in status or name.startswith("redcap_")]
-    excluded = [*data.columns.get("exclude", []), *own, *private]
+    excluded = [*data.columns.get("exclude", []), *own, *private, *code_boxes(data)]
     return replace(data, columns={"id": person, "exclude": [n for n in excluded if n != person]})
 
 

@@ -40,16 +40,16 @@ def read_daily(
 ) -> list[Daily]:
     alike: dict[frozenset[str], list[_Part]] = {}
     for table in tables:
-        if measures := _measures(table, notes):
-            keys = person_days(people.of(table), table.days)[table.placed]
-            alike.setdefault(frozenset(measures), []).append(_Part(table, keys, measures))
-    if not alike:
+        keys = person_days(people.of(table), table.days)[table.placed]
+        alike.setdefault(table.header, []).append(_Part(table, keys, _measures(table, notes)))
+    groups = [_by_table(parts) for parts in alike.values()]
+    found = [daily for group in groups for daily in map(_joined, group) if daily]
+    if not found:
         raise prescreen.DataError(
             "No daily table has a column of numbers to summarise.",
             "Check the options `daily` and `measures`.",
             place=options.path,
         )
-    found = [_joined(parts) for group in alike.values() for parts in _by_table(group)]
     notes += [
         f"Rows of {daily.name} that repeat a person's day, and were averaged: {count:,}."
         for daily in found
@@ -79,6 +79,8 @@ def _measures(table: Table, notes: list[str]) -> dict[str, Values]:
         if words > np.isfinite(values).sum():
             notes.append(f"In {table.name}, {name!r} does not hold numbers, and was left out.")
             continue
+        if np.isnan(values).all():
+            continue
         if impossible := words + _blank_impossible(values, name, table.options):
             notes.append(
                 f"Words or impossible values in {name!r} of {table.name}, counted as missing: "
@@ -105,15 +107,25 @@ def _by_table(parts: list[_Part]) -> list[list[_Part]]:
     """
     if len(parts) == 1:
         return [parts]
-    own = [np.unique(part.keys) for part in parts]
-    shared = sum(map(len, own)) - len(np.unique(np.concatenate(own)))
-    pieces = 2 * shared < sum(map(len, own)) - max(map(len, own))
-    return [parts] if pieces else [[part] for part in parts]
+    shared = later = 0
+    for name in {name for part in parts for name in part.measures}:
+        filled = (p.keys[np.isfinite(p.measures[name])] for p in parts if name in p.measures)
+        own = [np.unique(keys) for keys in filled]
+        shared += sum(map(len, own)) - len(np.unique(np.concatenate(own)))
+        later += sum(map(len, own)) - max(map(len, own))
+    return [parts] if 2 * shared < max(later, 1) else [[part] for part in parts]
 
 
-def _joined(parts: Sequence[_Part]) -> Daily:
+def _joined(parts: Sequence[_Part]) -> Daily | None:
+    """A column that is blank in one file is missing in that file's rows."""
     first, codebook = parts[0], parts[0].table.data.codebook
-    measures = {n: np.concatenate([part.measures[n] for part in parts]) for n in first.measures}
+    names = [name for name in first.table.answers if any(name in p.measures for p in parts)]
+    if not names:
+        return None
+    measures = {
+        name: np.concatenate([p.measures.get(name, np.full(len(p.keys), np.nan)) for p in parts])
+        for name in names
+    }
     labels = {name: codebook.get(name, prescreen.Entry()).label or name for name in measures}
     days = Days.of(np.concatenate([part.keys for part in parts]), measures)
     more = f" (and {len(parts) - 1:,} more)" if parts[1:] else ""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -60,7 +61,9 @@ def open_folder(options: Wearable, request: prescreen.Request) -> Folder:
     rest = [] if daily and asked else [read(file) for file in files if file not in named]
     asked = asked or _questionnaires(rest)
     rest = [table for table in rest if table not in asked]
-    fixed = [table for table in rest if _holds_facts(table)]
+    # A day's export has one row a person too, but its header is that of the other days'.
+    dated = Counter(table.header for table in [*daily, *rest] if table.date_columns)
+    fixed = [table for table in rest if _holds_facts(table) and not _is_piece(table, dated)]
     daily = daily or [table for table in rest if table not in fixed]
     _check(options, daily, asked, request)
     facts = facts or ([] if options.facts == [] else fixed)
@@ -94,6 +97,10 @@ def _holds_facts(table: Table) -> bool:
     return len(table.ids.categories) == len(table.ids) and (
         len(table.ids) > 1 or not table.date_columns
     )
+
+
+def _is_piece(table: Table, dated: Mapping[frozenset[str], int]) -> bool:
+    return dated[table.header] > 1 and table.is_dated_by_day
 
 
 def _check(

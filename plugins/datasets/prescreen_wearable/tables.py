@@ -51,6 +51,10 @@ class Table:
     def frame(self) -> pd.DataFrame:
         return self.data.table
 
+    @property
+    def header(self) -> frozenset[str]:
+        return frozenset(self.frame.columns)
+
     def error(self, cause: str, remedy: str) -> prescreen.DataError:
         return prescreen.DataError(cause, remedy, place=self.file)
 
@@ -75,6 +79,12 @@ class Table:
         dated = [name for name, kind in self.frame.dtypes.items() if kind.kind == "M"]
         usual = [name for name in dated if _DAY.fullmatch(plain(name))]
         return self._named(self.options.date) or usual or dated
+
+    @property
+    def is_dated_by_day(self) -> bool:
+        """Whether a column is named as a record's day is, and not as a date of birth."""
+        named = self._named(self.options.date)
+        return bool(named) or any(_DAY.fullmatch(plain(name)) for name in self.date_columns)
 
     @cached_property
     def date_column(self) -> str:
