@@ -109,3 +109,9 @@ def test_check_says_how_many_rows_are_copies(tmp_path):
     spec = tmp_path / "study.yaml"
     spec.write_text("data: twice.csv\noutcomes: {case: {column: case, positive: 1}}")
     assert "200 rows, 100 people" in cli("check", spec).output
+
+
+def test_a_later_entry_that_stops_early_is_still_a_copy():
+    first = answers(200, 60)
+    again = first.assign(age=first["age"] + 4, **{f"q{n}": np.nan for n in range(50, 60)})
+    assert_grouped(pd.concat([first, again]), np.r_[:200, :200])

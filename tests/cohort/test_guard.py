@@ -164,3 +164,9 @@ def test_a_number_that_runs_in_uneven_blocks_of_like_rows_is_an_id():
     )
     with pytest.raises(DataError, match="id: code"):
         plan_of({}, frame)
+
+
+def test_a_sensitive_yes_or_no_and_numbered_places_pass():
+    frame = FRAME.assign(ever=(TOTAL >= 5).astype(int) | (np.arange(600) % 3 == 0))
+    frame["where"] = [f"Bay {n % 30 + 1}" for n in range(600)]
+    assert not plan_of(PHQ, frame).findings.allowed

@@ -28,6 +28,7 @@ def read(name, cells, entry=None, **spec):
         (SCALE, [99]),
         (SCALE, [-99]),
         (SCALE, [-9, -8]),
+        ([-2, -1, 0, 1, 2] * 4, [-9]),
         (range(18, 80), [999]),
         (range(31), [77, 99]),
         (np.linspace(-2, 2, 40), [-99]),
@@ -64,6 +65,7 @@ def test_a_doubtful_code_stops_the_study_until_it_is_settled(answers, code):
         ("q", [-4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6, 7]),
         ("q", [-9, -7, -6, -5, -4, -3, -2, -1, 0, 1, 2, 3]),
         ("q", [-2, -1, 1, 2]),
+        ("q", [-5, 0, 5, 10]),
         ("q", [-1, 0, 1, 2, 3]),
         ("q", [0, 1, 2, 3, 4, 5, 7]),
         ("exercise_days", [1, 2, 3, 4, 5, 7]),
@@ -217,6 +219,7 @@ def test_an_open_end_is_its_number(cell, number):
 def test_none_is_nought_among_counts_unless_the_file_writes_it_for_no_value():
     drinks = ["None", *map(str, range(1, 12))]
     assert read("drinks", drinks).values[0] == 0
+    assert read("cigarettes", ["None", *map(str, range(5, 45))]).values[0] == 0
     frame = frame_with(drinks=drinks, age=["None", *map(str, range(18, 70))])
     sheet = data_of(CASE, frame).source.sheet
     assert np.isnan([sheet["drinks"].values[0], sheet["age"].values[0]]).all()
@@ -242,3 +245,43 @@ def test_a_question_that_one_site_lacks_does_not_stand_in_for_it():
     assert "'site' lacks them: 'sleep'" in plan.data.notes[0]
     kept = plan_of({**spec, "columns": {"restore": "sleep"}}, frame)
     assert "sleep" in kept.data.cohorts["case"].predictors
+
+
+def test_answers_that_look_like_numbers_can_be_recoded():
+    recode = {"age": {"18-24": "young", "65+": "old"}}
+    assert read("age", ["18-24", "25-64", "65+"], columns={"recode": recode}).levels == (
+        "25-64",
+        "old",
+        "young",
+    )
+
+
+@pytest.mark.parametrize(
+    ("code", "label", "value"), [(999, "Lost", np.nan), (-1, "Not put", np.nan), (88, "None", 0)]
+)
+def test_a_labelled_code_off_the_scale_is_no_number(code, label, value):
+    np.testing.assert_equal(
+        read("q", [code, *range(1, 31)], Entry(answers={code: label})).values[0], value
+    )
+
+
+@pytest.mark.parametrize("name", ["difficulty_sleeping", "would_use_again"])
+def test_no_name_or_stray_value_hides_a_code(name):
+    frame = frame_with(**{name: [*SCALE, -9, 99]}).astype({name: float})
+    frame.loc[0, name] = 100
+    values = data_of(CASE, frame).source.sheet[name].values
+    assert np.isnan(values[20:22]).all()
+
+
+def test_a_refusal_is_an_answer_where_it_is_one_of_two():
+    assert read("vaccine", ["Accepted", "Refused"]).levels == ("Accepted", "Refused")
+
+
+@pytest.mark.parametrize(
+    "cells", [["0", "0,5", "1", "1,25", "2", "2,5", "5"], ["1", "1,3", "1,7", "2", "2,3", "3"]]
+)
+def test_decimal_commas_stay_numbers(cells):
+    assert (
+        plan_of({}, frame_with(q=cells, weight=["70,25", "61"])).data.source.sheet["q"].type
+        == "number"
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from prescreen.cohort.cells import BLANKS, distinct_cells
-from prescreen.cohort.column import shown, token
+from prescreen.cohort.column import NUMBER, shown, token
 from prescreen.cohort.roles import DATE, EXCLUDED, FREE_TEXT, LACKING, PREDICTOR, ROW_NUMBER
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError, Problem, Problems, listing, quoted, suggest
@@ -39,7 +39,7 @@ def _answers(sheet: Sheet, pattern: str) -> Iterable[str]:
         yield from sheet.entry(name).answers.values()
         if sheet.cells(name).dtype.kind in "Ob":
             distinct = distinct_cells(sheet.cells(name))[1].astype(str)
-            yield from distinct[~distinct.str.fullmatch(r"[-+\d. ]+")].tolist()
+            yield from distinct[~distinct.str.fullmatch(NUMBER.pattern)].tolist()
 
 
 def check_included(columns: Columns, sheet: Sheet, roles: Mapping[str, str]) -> None:

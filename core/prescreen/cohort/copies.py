@@ -23,7 +23,7 @@ _MOST_COLUMNS = 128
 _SAMPLE = 2000
 _FEWEST_PEOPLE = 20
 # A near copy differs in a quarter of the answers at most, and in no more than this many.
-_MOST_CHANGES = 8
+_MOST_CHANGES = 16
 # More rows than this that are nearly the same are a kind of people, and not one person.
 _MOST_NEAR_COPIES = 4
 # Coincidences may be this many times as common as estimated, since no model of answers is exact.
@@ -63,8 +63,10 @@ def _without_relatives(near: Links, traits: Sequence[Column]) -> Links:
     """A household's members share many answers too, but mostly differ in sex or age."""
     apart = np.zeros(near.shape[1], dtype=bool)
     for trait in traits:
-        one, other = trait.values[near]
-        apart |= np.abs(one - other) > (0 if trait.has_levels else _YEARS_APART)
+        gaps = np.nan_to_num(np.abs(np.subtract(*trait.values[near])))
+        # People who were entered again some years on have all aged alike.
+        usual = np.median(gaps) if len(gaps) > 2 else 0
+        apart |= gaps > 0 if trait.has_levels else np.abs(gaps - usual) > _YEARS_APART
     return near[:, :0] if 2 * apart.sum() > len(apart) else near
 
 
@@ -118,25 +120,29 @@ def _matches(table: Table, counts: Index) -> tuple[Index, Links]:
     taken = np.zeros(len(rows), dtype=bool)
     for distance in np.unique(inside):
         at, anyone = inside == distance, count * chance[len(rows) :, distance]
-        taken[at] = _beyond_chance(strangers[at], anyone, count, 2 if distance else 1)
+        taken[at] = _beyond_chance(strangers[at], anyone, count, distance)
     which, place = np.nonzero(np.arange(neighbours.shape[1]) < ends[taken, None])
     rows = rows[taken]
     return rows[repeated[rows]], np.array([rows[which], neighbours[rows[which], place]])
 
 
-def _beyond_chance(strangers: Values, anyone: Values, count: int, sides: int) -> NDArray[np.bool_]:
+def _beyond_chance(
+    strangers: Values, anyone: Values, count: int, distance: int
+) -> NDArray[np.bool_]:
     """Which matches to take, if there are too many to be coincidences.
 
     `strangers` is how many should lie as near to each matched row, and `anyone` the same for a
-    sample of all `count` rows. A match is found from so many `sides`.
+    sample of all `count` rows. The matches differ in `distance` answers.
     """
+    # Near copies are found from both sides.
+    sides = 2 if distance else 1
     rarest, anyone = np.sort(strangers), np.sort(anyone)
     as_rare = np.append(0, anyone.cumsum() / len(anyone))[np.searchsorted(anyone, rarest, "right")]
     found, by_chance = np.arange(1, len(rarest) + 1), count * np.maximum(as_rare, rarest / 10)
     chance = pdtrc(np.ceil(found / sides) - 1, _SLACK * by_chance / sides)
     # A large file always has a few pairs that the model of answers misjudges.
     if not (chance[found >= _MANY * count] < _FALSE_ALARM).any():
-        bar = _FALSE_ALARM**sides
+        bar = _FALSE_ALARM ** (1 + distance)
         return np.asarray((count * rarest[0] < bar) & (count * strangers < 100 * bar))
     # A copy is likelier than a coincidence where strangers are rarer than copies are.
     return np.asarray(strangers <= rarest[count * rarest <= found].max(initial=0))

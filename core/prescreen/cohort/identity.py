@@ -20,7 +20,8 @@ _GROUP = re.compile(
     r"\b(site|clinic|school|cent(er|re)|hospital|region|state|county|country|city|district|zip"
     r"|zipcode|postcode|house(hold)?|hh|family|interviewer|provider|doctor|nurse|therapist|class"
     r"|team|group|arm|wave|visit|event|psu|upa|strat(um|a)|cluster|job|occupation|course|survey"
-    r"|item|question|diagnos[ie]s|dx|icd|nationality|language)(id)?\b"
+    r"|item|question|diagnos[ie]s|dx|icd|nationality|language|ward|department|dept|practice"
+    r"|municipality|province|town|village|area|unit|condition|university|college)(id)?\b"
 )
 _TRAIT = re.compile(r"\b(sex|gender|male|female|age|birth|born|dob|sexo|idade|edad)\b")
 _MEASURE = re.compile(
@@ -31,28 +32,28 @@ _MEASURE = re.compile(
 FEW_PEOPLE = 5
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     return " ".join(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def names_a_person(name: str) -> bool:
-    return bool(_PERSON.fullmatch(_words(name)))
+    return bool(_PERSON.fullmatch(words_of(name)))
 
 
 def names_a_group(name: str) -> bool:
-    return bool(_GROUP.search(_words(name))) and not names_a_person(name)
+    return bool(_GROUP.search(words_of(name))) and not names_a_person(name)
 
 
 def names_a_trait(name: str) -> bool:
-    return bool(_TRAIT.search(_words(name)))
+    return bool(_TRAIT.search(words_of(name)))
 
 
 def names_a_measure(name: str) -> bool:
-    return bool(_MEASURE.search(_words(name))) and not named_like_id(name)
+    return bool(_MEASURE.search(words_of(name))) and not named_like_id(name)
 
 
 def named_like_id(name: str) -> bool:
-    return names_a_person(name) or bool(_ID_WORDS & set(_words(name).split()))
+    return names_a_person(name) or bool(_ID_WORDS & set(words_of(name).split()))
 
 
 def is_personal(column: Column, rows: NDArray[np.intp], people: NDArray[np.intp]) -> bool:

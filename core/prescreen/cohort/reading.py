@@ -62,8 +62,8 @@ def _days(name: str, cells: pd.Series) -> NDArray[np.float64]:
             f"The column {name!r} does not hold dates ({str(error).partition('. ')[0]}).",
             "Write them as 2021-06-01.",
         ) from None
-    since = times.dt.tz_localize(None) - pd.Timestamp(0)
-    return np.asarray(since / pd.Timedelta(days=1), dtype=float)
+    since = times.dt.tz_localize(None).to_numpy("datetime64[ms]") - np.datetime64(0, "ms")
+    return np.asarray(since / np.timedelta64(1, "D"), dtype=float)
 
 
 def _in_bulk(

@@ -9,18 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.cohort.column import Token, shown
+from prescreen.cohort.identity import words_of
 from prescreen.questions import fold_text
 
 Values = NDArray[np.float64]
 Counts = NDArray[np.intp]
 
-_HIGH_CODE = re.compile(r"[789]|9+[5-9]|(6{3,}|7{2,}|8{2,})|99+\.9+")
-_LOW_CODE = re.compile(rf"-([1-9]|66|{_HIGH_CODE.pattern})")
+_HIGH_CODE = re.compile(r"[789]|9+[4-9]|6{2,}|7{2,}|8{2,}|99+\.9+")
+_LOW_CODE = re.compile(rf"-([1-9]|{_HIGH_CODE.pattern})")
 _FEWEST_VALUES = 20
 # Minus the log of the chance that a real tail would leave such a gap.
 _SURPRISING = 7
-_DAYS = re.compile(r"days?|week|wk|night|d[ií]as|semana|tage|jours")
-_SIGNED = re.compile(r"change|diff|delta|gain|balance")
+_DAYS = re.compile(
+    r"(?<!past )(?<!last )\b(days|nights|dias|tage|jours)\b|\b(per|a|times) (week|wk)\b|\bweekly"
+)
+_SIGNED = re.compile(r"\b(changes?|diff|difference|delta|gain|offset)\b")
 
 _REFUSED = (
     r"refus(ed|al|e)( to (answer|say|respond))?|declined? to (answer|state|say)"
@@ -29,11 +32,12 @@ _REFUSED = (
     r"|not (ascertained|answered|stated|asked|collected|recorded)"
     r"|multiple responses( selected)?( in error)?|question answered in error|commission error"
     r"|unreadable( or non-?conforming)?( numeric)? response|ignorado|keine angabe"
+    r"|seen but unanswered|no contesta"
 )
 _UNKNOWN = (
     r"(i )?(don'?t|do not|can'?t|cannot) (know|remember|recall|say)|dk|unknown|not (sure|known)"
     r"|unsure|(in|not )applicable(, coded .*)?|does not apply|n/?a|(legitimate|valid) skip"
-    r"|not in universe|niu|declined|no response|skipped"
+    r"|not in universe|niu|not available|declined|no response|skipped"
     r"|não sabe|no sabe|weiß nicht"
 )
 
@@ -61,6 +65,11 @@ def means_no_answer(code: Token, label: str) -> bool:
     )
 
 
+def is_code(value: float) -> bool:
+    """Whether a number is written as the codes for no answer are."""
+    return value < 0 or (value > 60 and bool(_HIGH_CODE.fullmatch(shown(value))))
+
+
 def is_code_among_words(code: float) -> bool:
     """Whether a number among worded answers, such as -99, is no answer."""
     return abs(code) > 60 and bool((_LOW_CODE if code < 0 else _HIGH_CODE).fullmatch(shown(code)))
@@ -69,10 +78,17 @@ def is_code_among_words(code: float) -> bool:
 def refusal_codes(values: Values, counts: Counts, wording: str = "") -> Codes:
     """The codes among a column's distinct, rising `values`. `wording` is its name and label."""
     if counts.sum() < _FEWEST_VALUES or len(values) < 3:
-        return Codes()
-    low = _low_codes(values, counts, wording.lower())
+        # However few the answers, -99 is none of them if the others count up from nought.
+        codes = [value for value in values[values < 0].tolist() if is_code_among_words(value)]
+        return Codes(tuple(codes) if len(codes) == (values < 0).sum() < len(values) else ())
+    # A slip of the pen, such as one 100 among many 99, must not hide the codes before it.
+    codes = [v for v in values[counts >= 5][-1:] if v > 60 and _HIGH_CODE.fullmatch(shown(v))]
+    if codes and counts[values > codes[0]].sum() <= 2:
+        kept = [v <= codes[0] or bool(_HIGH_CODE.fullmatch(shown(v))) for v in values]
+        values, counts = values[kept], counts[kept]
+    low = _low_codes(values, counts, words_of(wording))
     rest = slice(len(low.certain) + len(low.doubtful), None)
-    high = _high_codes(values[rest], counts[rest], wording.lower())
+    high = _high_codes(values[rest], counts[rest], words_of(wording))
     return Codes(low.certain + high.certain, low.doubtful + high.doubtful)
 
 
@@ -89,7 +105,7 @@ def _high_codes(values: Values, counts: Counts, wording: str) -> Codes:
             continue
         if not _lies_apart(codes[0], given.sum(), answers, counts[:end]):
             continue
-        far = codes >= max(answers[-1], 10) * (2 if given.sum() >= 5 else 3)
+        far = codes >= max(answers[-1], 10) * (2 if 5 <= given.sum() <= counts.sum() / 7 else 3)
         # Some surveys write 88 for "none", which is then too common to be a refusal.
         none = np.isin(codes, [88, 888]) & (given > counts.sum() / 4)
         sure = (codes > 60) & far.any() & ~none
@@ -100,7 +116,7 @@ def _high_codes(values: Values, counts: Counts, wording: str) -> Codes:
 def _could_follow_a_scale(
     answers: Values, codes: Values, given: Counts, counts: Counts, wording: str
 ) -> bool:
-    if answers[0] < 0 or (answers % 1).any():
+    if answers[0] not in (0, 1, -answers[-1]) or (answers % 1).any():
         return False
     if codes[codes < 10].tolist() != [7]:
         return True
@@ -115,17 +131,20 @@ def _low_codes(values: Values, counts: Counts, wording: str) -> Codes:
         apart = _lies_apart(-codes[-1], counts[:start].sum(), -answers[::-1], counts[start:][::-1])
         if codes[-1] < -60 and (apart or codes[-1] <= 3 * answers[0]):
             return Codes(tuple(codes.tolist()))
-        if answers[0] >= 0 and not _SIGNED.search(wording):
-            if apart and answers[0] - codes[-1] >= 5:
+        on_a_scale = answers[0] >= 0 or answers[0] == -answers[-1]
+        if on_a_scale and not _SIGNED.search(wording):
+            if apart and codes[-1] <= min(-7, answers[0] - 5):
                 return Codes(tuple(codes.tolist()))
-            if _stand_off(codes[codes > -60], answers, counts[values > -60]):
+            if answers[0] >= 0 and _stand_off(codes[codes > -60], answers, counts[values > -60]):
                 return Codes(*(tuple(codes[c].tolist()) for c in (codes < -60, codes > -60)))
     return Codes()
 
 
 def _stand_off(negatives: Values, answers: Values, counts: Counts) -> bool:
     """A change score, or a scale from -2 to 2, runs through nought and thins out below it."""
-    if set(-negatives) >= set(answers[answers > 0]) or len(negatives) > 4:
+    steps = np.diff(np.append(negatives, answers[:3]))
+    even = np.ptp(steps) == 0 and steps[0] > 1
+    if even or set(-negatives) >= set(answers[answers > 0]) or len(negatives) > 4:
         return False
     unbroken = negatives[0] == -len(negatives)
     if answers[0] > 0:

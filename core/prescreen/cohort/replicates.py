@@ -26,12 +26,19 @@ def replicate_design(factors: Values, rows: NDArray[np.intp], scale: float | Non
     if np.median(spread) == 0:
         raise DataError("The replicate weights equal the main weight.", "Check their names.")
     scales = np.full(factors.shape[1], scale or 1 / np.median(spread))
-    if (dropped.sum(axis=1) > 1).any() or not dropped.any(axis=0).all():
+    once = dropped.sum(axis=1) == 1
+    if once.mean() < 0.25 or (dropped.sum(axis=1) > 1).mean() > 0.05:
         return Replicates(own, scales)
     # A jackknife drops one cluster, and raises the n - 1 others of its stratum by n / (n - 1).
-    spreads = np.array([np.median(spread[members]) for members in dropped.T])
+    # Where the file lacks the dropped cluster, the raised rows stand in for it.
+    members = [
+        lost & once if (lost & once).any() else raised >= (1 + raised.max()) / 2
+        for lost, raised in zip(dropped.T, factors.T, strict=True)
+    ]
+    members = [own_rows if own_rows.any() else once for own_rows in members]
+    spreads = np.array([np.median(spread[own_rows]) for own_rows in members])
     if scale is None and np.ptp(spreads) > _RAKED:
         scales = 1 / spreads
-    raised = np.array([np.median(factors[members], axis=0) for members in dropped.T]) - 1
+    raised = np.array([np.median(factors[own_rows], axis=0) for own_rows in members]) - 1
     together = raised > np.maximum(spreads[:, None] - 1, 1e-3) / 4
     return Replicates(own, scales, connected_components(together)[1])

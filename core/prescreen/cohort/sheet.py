@@ -133,6 +133,9 @@ class Sheet:
             return Reading(self._under(name, rules), rules)
         rules = replace(rules, exact=inference.padded_codes(self.cells(name), rules))
         column = self._under(name, rules)
+        if not entry.type and (noughts := inference.labelled_noughts(column, entry)):
+            rules = replace(rules, recode={**noughts, **rules.recode})
+            column = self._under(name, rules)
         refusals, doubtful = inference.find_refusals(column, entry, rules)
         refused = inference.refusal_words(column, entry, refusals)
         if refusals:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from prescreen.cohort.identity import (
     names_a_measure,
     names_a_person,
     names_a_trait,
+    words_of,
 )
 from prescreen.cohort.roles import EXCLUDED, FREE_TEXT, PREDICTOR
 from prescreen.cohort.sheet import Sheet
@@ -64,7 +66,9 @@ def _is_id(sheet: Sheet, name: str, facts: Sequence[Column], rows: Levels) -> bo
     pairs, others = _Pairs(column, rows), [fact for fact in facts if fact.name != name]
     if _in_runs(values, sizes):
         counted = len(sizes) > 120 and np.ptp(values) < 3 * len(sizes)
-        if sizes.min() == sizes.max() or (counted and any(map(pairs.are_alike, others))):
+        even = sizes.min() == sizes.max()
+        numbered = even and not column.has_levels and _from_the_start(np.unique(values))
+        if numbered or ((even or counted) and any(map(pairs.are_alike, others))):
             return True
     # A country settles a language, and only a person settles a sex or an age.
     return pairs.fix([fact for fact in others if few or names_a_trait(fact.name)])
@@ -83,8 +87,16 @@ def _counts_people(column: Column, *, few: bool) -> bool:
         return False
     digits = [level[len(level.rstrip("0123456789")) :][-18:] for level in column.levels]
     numbers = np.array(digits, dtype=np.int64)
-    from_the_start = numbers.min() % 100 <= 1 and np.ptp(numbers) < 1.5 * len(numbers)
-    return bool(from_the_start or (few and max(map(len, digits)) >= 3))
+    if few:
+        return _from_the_start(numbers) or max(map(len, digits)) >= 3
+    prefix = words_of(column.levels[0])
+    return _from_the_start(numbers) and (
+        prefix in ("p", "s", "u", "pt", "sub") or named_like_id(prefix)
+    )
+
+
+def _from_the_start(numbers: NDArray[Any]) -> bool:
+    return bool(numbers.min() % 100 <= 1 and np.ptp(numbers) < 1.5 * len(numbers))
 
 
 def _in_runs(values: Values, sizes: Levels) -> bool:

@@ -158,7 +158,7 @@ class _Search:
         if not given <= set(codes):
             return []
         rising, falling = (dict(zip(own, itertools.count())) for own in (codes, codes[::-1]))
-        direction = self._labels_direction(items) or self._total_direction(items)
+        direction = self._labels_direction(items) or self._total_direction(items, lowest)
         if direction or not (lowest and self.kind.either_way):
             return [falling if direction < 0 else rising]
         return [rising, falling]
@@ -169,13 +169,16 @@ class _Search:
         known = sorted((c, s) for c, s in pairs if isinstance(c, float) and s is not None)
         return known[-1][1] - known[0][1] if known else 0
 
-    def _total_direction(self, items: list[str]) -> float:
-        summed = pd.Series(np.sum([self.sheet[name].numbers() for name in items], axis=0))
+    def _total_direction(self, items: list[str], lowest: int) -> float:
+        """A total shows it if it is the score. A plain sum of codes from 1 could run either way."""
+        rising = np.sum([self.sheet[name].numbers() - lowest for name in items], axis=0)
         others = (self.sheet[name] for name in self.sheet.names if name not in items)
-        totals = (c for c in others if c.type == "number" and (self.kind.names(c) or _is_total(c)))
-        with np.errstate(all="ignore"):
-            likeness = [summed.corr(pd.Series(total.values), min_periods=10) for total in totals]
-        return next((r for r in likeness if abs(r) > 0.97), 0)
+        for total in (c for c in others if self.kind.names(c) or _is_total(c)):
+            both = np.isfinite(rising) & np.isfinite(total.values)
+            for direction, score in ((1, rising), (-1, self.top * self.length - rising)):
+                if both.any() and (total.values == score)[both].mean() >= 0.9:
+                    return direction
+        return 0
 
 
 def _is_total(column: Column) -> bool:

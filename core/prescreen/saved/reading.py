@@ -70,13 +70,13 @@ def _plausible(column: Column) -> tuple[float, float] | None:
     low, high = np.floor((known.min() - margin) / digit), np.ceil((known.max() + margin) / digit)
     low = max(low, 0) if known.min() >= 0 else low
     wide = float(f"{low * digit:.12g}"), float(f"{high * digit:.12g}")
-    if (known % 1).any() or np.ptp(known) > 10:
+    if (known % 1).any() or known.min() not in (0, 1) or known.max() > 7:
         return wide
     # A scale ends while people still give its last answer. A count thins out, and may go on.
     values, counts = np.unique(known, return_counts=True)
-    ends = [last * min(1, last / inner) >= 5 for last, inner in (counts[:2], counts[:-3:-1])]
-    top = min(wide[1], 6) if 0 < values[-1] <= 5 else wide[1]
-    return float(values[0] if ends[0] else wide[0]), float(values[-1] if ends[1] else top)
+    if counts[-1] * min(1, counts[-1] / counts[-2]) >= 5:
+        return wide[0], float(values[-1])
+    return wide[0], min(wide[1], 6) if values[-1] <= 5 else wide[1]
 
 
 def answered(codes: NDArray[np.float64], columns: Mapping[str, Any]) -> NDArray[np.bool_]:

@@ -43,7 +43,7 @@ def read_numbers(data: Data, decimal: str | None, *, semicolons: bool = False) -
     marks |= {"point" for name in plain if _FOR_POINT.search(texts[name])}
     changed, codebook = {}, dict(data.codebook)
     for name, cells in found.items():
-        if decimal is None and "comma" in marks and len(_choices(cells)) > 1:
+        if decimal is None and "comma" in marks and _surely_choices(cells):
             # No option could say that one column's commas are decimal, and another's are not.
             mark = "point"
         else:
@@ -114,8 +114,19 @@ def _choices(cells: Readings) -> list[str]:
     ends = {parts[-1] for parts in lists.values()}
     rising = all(sorted(parts, key=int) == parts for parts in lists.values())
     alone = ends & cells.keys()
-    # Halves, such as 1,5 and 2,5, are numbers.
-    return list(lists) if ends != {"5"} and (alone == ends or (rising and alone)) else []
+    # Halves and quarters, such as 1,5 and 2,25, are numbers.
+    fractions = ends <= {"25", "5", "75"}
+    return list(lists) if not fractions and (alone == ends or (rising and alone)) else []
+
+
+def _surely_choices(cells: Readings) -> bool:
+    """Even beside decimal commas: lists that rise, of boxes from 1 that are all seen alone."""
+    lists = [cell.split(",") for cell in _choices(cells)]
+    boxes = {box for parts in lists for box in parts}
+    rising = all(sorted(parts, key=int) == parts for parts in lists)
+    return (
+        bool(lists) and rising and "0" not in boxes and len(boxes - cells.keys()) <= len(boxes) // 4
+    )
 
 
 def _mark(data: Data, name: str, cells: Readings, in_file: set[str]) -> str:

@@ -71,7 +71,8 @@ def recognise(data: Data) -> Data:
         names[end].removesuffix("_complete"): [n for n in names[start + 1 : end] if _is_field(n)]
         for start, end in pairwise([0, *ends])
     }
-    if not (any(n.startswith("redcap_") for n in names) or (forms and names[0] == "record_id")):
+    typical = names[0] == "record_id" or any("___" in name for name in names)
+    if not (any(name.startswith("redcap_") for name in names) or (forms and typical)):
         return data
     note = "A REDCap export: give the option `dictionary` for labels and to exclude identifiers."
     return noted(_with_roles(data, names[0], forms, []), note)

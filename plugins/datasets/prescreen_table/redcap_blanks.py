@@ -28,7 +28,9 @@ def without_codes(data: Data) -> Data:
         if isinstance(cells.dtype, pd.CategoricalDtype):
             entry = codebook.get(name, Entry())
             given = set(cells.cat.categories) - set(entry.answers)
-            if codes := [code for code in _CODES if code in given]:
+            # Among words, the short codes may be answers: an NP is a nurse practitioner too.
+            worded = not entry.answers and any(c[:1].isalpha() for c in given - set(_CODES))
+            if codes := [c for c in _CODES if c in given and not (worded and len(c) == 2)]:
                 codebook[name] = replace(entry, missing=[*entry.missing, *codes])
     return replace(data, codebook=codebook)
 
@@ -54,5 +56,5 @@ def without_blank_boxes(data: Data, forms: Mapping[str, Sequence[str]]) -> Data:
 
 
 def _above_nought(cells: pd.Series) -> np.ndarray:
-    unticked = ["0", "0.0", "Unchecked", "Incomplete", 0]
+    unticked = ["0", "0.0", "Unchecked", "Incomplete", "False", 0]
     return np.asarray(cells.notna() & ~cells.isin(unticked))
