@@ -100,3 +100,11 @@ def entered_twice(seed, rows=400):
         for row in again.index[::2]:
             again.iloc[row, rng.integers(count)] = rng.integers(5)
     return pd.concat([frame, again]).sample(frac=1, random_state=seed, ignore_index=True)
+
+
+def wide_cohort(seed, rows):
+    """200 questions, of which five say a little about `case`."""
+    rng = np.random.default_rng(seed)
+    answers = rng.normal(size=(rows, 200))
+    case = 0.35 * answers[:, :5].sum(axis=1) + rng.logistic(size=rows) > 1.6
+    return pd.DataFrame(answers).add_prefix("q").assign(case=case.astype(int))

@@ -50,7 +50,7 @@ def examples(tmp_path, monkeypatch):
 def test_the_tutorial_ends_in_an_interview_list_and_a_form(examples):
     follow("docs/tutorial.md", in_this_process, lambda code: exec(code, {}))
     assert len(pd.read_excel("interviews.xlsx", engine="calamine")) == 200
-    assert Path("form.html").read_text().count("<label") == 5
+    assert Path("form.html").read_text().count("<label") == 6
     assert prescreen.load_run("runs/study").info["tasks"]["fitted"] == 0
     assert len(plan_study("first.yaml").data.cohorts["depression"].predictors) == 11
 

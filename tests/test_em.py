@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from helpers import cohort_of
+import prescreen
+from helpers import CASE, cohort_of, survey
 from prescreen.pipeline import em
 from prescreen.pipeline.em import Normal
 from prescreen.runner.protocols import rows_of
-from prescreen.saved.file import deserialise, serialise
-from prescreen.testing import make_context, make_rows
+from prescreen.testing import make_rows
 
 MEAN = np.array([1.0, -2.0, 10.0, 0.0])
 COVARIANCE = np.array(
@@ -83,11 +83,11 @@ def test_an_answer_is_inferred_from_one_that_goes_with_it():
 
 
 def test_a_saved_model_imputes_alike(tmp_path):
-    context, new = make_context(tmp_path), make_rows(seed=1)
-    fitted = context.fit({"use": "lda", "prepare": {"impute": "em"}}, make_rows())
-    (tmp_path / "model.skops").write_bytes(serialise(fitted))
-    loaded = deserialise(tmp_path / "model.skops", context.registry, {})
-    np.testing.assert_array_equal(loaded.risk(new), fitted.risk(new))
+    frame = survey().assign(x=lambda f: f["x"].mask(f["noise"] > 1))
+    spec = {"models": [{"use": "lda", "prepare": {"impute": "em"}}], "validation": {"holdout": 0.3}}
+    run = prescreen.run(CASE | spec, data=frame, out=tmp_path, jobs=1)
+    held = run.predictions
+    np.testing.assert_allclose(run.model("lda").predict(frame)[held["row"]], held["risk"])
 
 
 def test_beats_the_mean_on_masked_nhanes_cells(real_data):

@@ -15,7 +15,7 @@ from prescreen.components import (
 )
 from prescreen.data import Data, Entry, Request
 from prescreen.errors import DataError, InputError, PluginError, PrescreenError, RunError, SpecError
-from prescreen.exhibits import Attachment, Exhibit, Figure, Note, Results, Table
+from prescreen.exhibits import Attachment, Exhibit, Figure, Note, Results, Statistic, Table
 from prescreen.hooks import hookimpl
 from prescreen.pipeline.subsets.selector import SubsetSelector
 from prescreen.questions import Question
@@ -29,10 +29,12 @@ if TYPE_CHECKING:
     from prescreen.explaining.digest import Digest
     from prescreen.explaining.parts import Parts
     from prescreen.explaining.subjects import Subjects
+    from prescreen.jit import compiled
     from prescreen.pipeline.context import Context
     from prescreen.pipeline.fitted import Fitted
     from prescreen.pipeline.rows import Rows
     from prescreen.pipeline.subsets.criterion import Criterion
+    from prescreen.privacy import people_by_group
     from prescreen.results.run import Run, load_run
     from prescreen.saved.model import SavedModel, load_model
 
@@ -74,14 +76,17 @@ __all__ = [
     "Selector",
     "SelectorRef",
     "SpecError",
+    "Statistic",
     "Subjects",
     "SubsetSelector",
     "Table",
     "archives",
+    "compiled",
     "hookimpl",
     "limits",
     "load_model",
     "load_run",
+    "people_by_group",
     "rank",
     "run",
 ]
@@ -89,6 +94,8 @@ __all__ = [
 # These bring numpy and pandas, which listing plugins and reading a spec can do without.
 _DEFERRED = {
     "run": "api",
+    "compiled": "jit",
+    "people_by_group": "privacy",
     "rank": "clinic.interviews",
     "InterviewList": "clinic.interviews",
     "Digest": "explaining.digest",

@@ -66,6 +66,10 @@ class Component(Options):
         """Titled tables and figures for the report, from what the folds left."""
         return []
 
+    def describe(self, results: Results) -> str:
+        """What it did in this run, as a phrase for the methods paragraph."""
+        return self.name
+
 
 class Dataset(Component):
     """A source of a table with its codebook, default column roles and outcomes."""
@@ -106,6 +110,10 @@ class Selector(Component):
     def select(self, rows: Rows, context: Context) -> Selection | Sequence[str]:
         """The names of the questions to keep. With none, the model gives the prevalence."""
 
+    def describe(self, results: Results) -> str:
+        """What it kept, as a phrase that follows "selection of" in the methods paragraph."""
+        return f"predictors by {self.name}"
+
 
 class Model(Component):
     """A classifier."""
@@ -128,6 +136,11 @@ class Model(Component):
     @property
     def validates(self) -> bool:
         """Whether its `fit` chooses something on an inner split, or on `rows.peek` if given."""
+        return False
+
+    @property
+    def calibrates(self) -> bool:
+        """Whether it calibrates itself on inner splits, with `rows.reselected` for each."""
         return False
 
     @abstractmethod

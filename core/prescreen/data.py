@@ -59,9 +59,14 @@ class Request:
     """Why a dataset is loaded. A prediction has no outcome to filter on."""
 
     purpose: Literal["study", "prediction"]
-    load: Callable[[Any], Data]
-    """Load another dataset, written as in a spec: `{"use": "table", "with": {"path": ...}}`."""
+    load: Callable[..., Data]
+    """Load another dataset, written as in a spec: `{"use": "table", "with": {"path": ...}}`.
+
+    It takes `verbatim` too.
+    """
     wanted: Collection[str] | None = None
     """For a prediction, the only columns that matter, in lower case. Others may be left out."""
     frame: pd.DataFrame | None = None
     """For the `table` dataset: the user's data frame, to read in place of its file."""
+    verbatim: Collection[str] = ()
+    """Columns, such as the id, whose text must stay as it is written."""

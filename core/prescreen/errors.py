@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import difflib
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Key = tuple[str | int, ...]
 
@@ -38,6 +42,8 @@ class InputError(PrescreenError):
 
     def __init__(self, cause: str, remedy: str = "", *, place: object = "", key: Key = ()) -> None:
         super().__init__(cause)
+        self.always_interview: pd.DataFrame | None = None
+        """Where a list was refused: those who need an interview whatever the model says."""
         self.problems = [Problem(cause, remedy, str(place), key)]
 
     @classmethod
@@ -113,3 +119,10 @@ def suggest(name: object, choices: Iterable[object]) -> str:
 def quoted(*names: str) -> str:
     """Names as they can be pasted into a spec's list."""
     return ", ".join(n if n.isidentifier() else json.dumps(n, ensure_ascii=False) for n in names)
+
+
+def remedy_for(error: BaseException) -> str:
+    """What to do about another library's error, where its cause is well known."""
+    if re.search(r"lib(omp|gomp)\b", str(error)):
+        return "OpenMP is missing. On macOS, run `brew install libomp`; on Linux, install libgomp."
+    return ""

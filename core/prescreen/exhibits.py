@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +15,25 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Statistic:
+    """A table's cell that describes some people. It is hidden if they are too few.
+
+    `totals` names each sum that the cell is a part of and that a reader may know. Other cells of
+    such a sum are hidden too, where a subtraction would give a small one.
+    """
+
+    value: object
+    people: int
+    totals: tuple[Hashable, ...] = ()
+
+
+@dataclass(frozen=True)
 class Table:
     """A titled table. The report shows its first `shown` rows, and the CSV file holds all.
 
-    Columns named `X`, `X low` and `X high` are shown as one value with its interval.
+    Columns named `X`, `X low` and `X high` are shown as one value with its interval. A cell that
+    describes people should be a `Statistic`; whole numbers under a header such as `people`,
+    `cases` or `n` are taken for such.
     """
 
     title: str

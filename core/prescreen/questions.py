@@ -11,6 +11,8 @@ from typing import Literal
 from prescreen.errors import DataError, suggest
 
 DOMAIN = "domain:"
+OTHER = "(other answers)"
+"""The answer that a question's rare ones are pooled into."""
 
 
 @dataclass(frozen=True)

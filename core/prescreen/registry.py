@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
-import sys
 import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata, util
-from pathlib import Path
 
 import pluggy
 
 from prescreen import hooks
 from prescreen.components import BASES, Component, Kind
 from prescreen.errors import PluginError, suggest
+from prescreen.fingerprints import source_hash
 
 HOOKS: Mapping[Kind, str] = {
     "dataset": "prescreen_datasets",
@@ -41,7 +39,9 @@ class Registered:
         """Changes when the code does, even while the version number stands still."""
         bases = (base for base in self.cls.__mro__ if issubclass(base, Component))
         packages = dict.fromkeys(base.__module__.partition(".")[0] for base in bases)
-        return "+".join([self.version, *map(source_hash, packages)])
+        if not self.installed:
+            return self.version
+        return "+".join([self.version, *(source_hash(own, self.package) for own in packages)])
 
 
 class Registry:
@@ -145,11 +145,3 @@ def requirement(package: str, extra: str) -> str:
         return extra
     scheme = f"{origin['vcs_info']['vcs']}+" if "vcs_info" in origin else ""
     return f"{package}[{extra}]" + (f" @ {scheme}{origin['url']}" if origin else "")
-
-
-@cache
-def source_hash(package: str) -> str:
-    """A digest of an imported package's Python files."""
-    origin = Path(getattr(sys.modules.get(package), "__file__", None) or "")
-    files = sorted(origin.parent.rglob("*.py")) if origin.name == "__init__.py" else [origin]
-    return hashlib.sha256(b"".join(f.read_bytes() for f in files if f.is_file())).hexdigest()[:12]

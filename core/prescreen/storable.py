@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,16 +19,21 @@ def dumps(value: Any) -> bytes:
     blobs: list[bytes] = []
     skeleton = _pack(value, blobs)
     head = json.dumps([skeleton, [len(blob) for blob in blobs]]).encode()
-    return b"".join([head, b"\n", *blobs])
+    body = b"".join([head, b"\n", *blobs])
+    return _checksum(body) + body
 
 
 def loads(data: bytes) -> Any:
-    head, _, rest = data.partition(b"\n")
+    if _checksum(body := data[4:]) != data[:4]:
+        raise ValueError("The stored value is damaged.")
+    head, _, rest = body.partition(b"\n")
     skeleton, sizes = json.loads(head)
-    if sum(sizes) != len(rest):
-        raise ValueError("The stored value is cut short.")
     stream = io.BytesIO(rest)
     return _unpack(skeleton, [stream.read(size) for size in sizes])
+
+
+def _checksum(body: bytes) -> bytes:
+    return zlib.crc32(body).to_bytes(4)
 
 
 def _pack(value: Any, blobs: list[bytes]) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,13 +16,24 @@ from prescreen import storable
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """Write a file so that it is never seen half written."""
+    """Write a file so that it is never seen half written. An old one's permissions are kept."""
+    path = path.resolve()
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
+        partial.touch()
+        keep_permissions(path, partial)
         partial.write_bytes(data)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def keep_permissions(old: Path, new: Path) -> None:
+    """Gives a file the mode and the group of the one that it is to replace, if there is one."""
+    with suppress(FileNotFoundError):
+        shutil.copymode(old, new)
+        with suppress(PermissionError, AttributeError):
+            os.chown(new, -1, old.stat().st_gid)
 
 
 @dataclass(frozen=True)

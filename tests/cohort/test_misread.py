@@ -227,7 +227,7 @@ def test_none_is_nought_among_counts_unless_the_file_writes_it_for_no_value():
 
 @pytest.mark.parametrize("beside", ["70", "70,25"])
 def test_ticked_boxes_are_never_decimals(beside):
-    frame = frame_with(race=["1", "2", "3", "4", "1,2", "2,3", "1,5"], weight=[beside, "61"])
+    frame = frame_with(race=[*"12341234", "1,2", "2,3", "1,5"], weight=[beside, "61"])
     options = {"decimal": "point"} if beside == "70" else {}
     if options:
         with pytest.raises(DataError, match=r"list of choices.*`decimal`"):

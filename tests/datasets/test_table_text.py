@@ -215,7 +215,7 @@ def test_both_orders_in_one_column_are_refused(read):
 def test_an_impossible_date_is_reported(read, wrong):
     data = read("a,b\n" + "2024-01-31,1\n" * 5 + f"{wrong},1\n")
     assert cells(data, "a") == [pd.Timestamp(2024, 1, 31)] * 5 + [None]
-    assert f"line 7, column 'a', '{wrong}' is no date" in data.notes[0]
+    assert "line 7, column 'a', a cell is no date" in data.notes[0]
 
 
 def test_ticked_boxes_are_not_decimals(read):

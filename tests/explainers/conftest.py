@@ -24,7 +24,6 @@ def survey():
                 "job": np.where(rng.random(count) < 0.1, None, job),
                 "sleep": np.where(rng.random(count) < 0.1, np.nan, sleep),
                 "alone": np.where(alone, "yes", "no"),
-                "same": "always",
                 **{f"extra{n}": rng.choice(list("xyz"), count) for n in range(extra)},
             }
         )

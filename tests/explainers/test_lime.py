@@ -16,7 +16,7 @@ def test_weights_ranking_and_fit_are_the_librarys_own(name, survey, context, exp
     model = context.fit(name, training)
     found = explain("lime", model, rows, training, samples=20_000)
     library = LimeTabularExplainer(
-        training.codes, categorical_features=[0, 1, 3, 4], feature_selection="none", random_state=0
+        training.codes, categorical_features=[0, 1, 3], feature_selection="none", random_state=0
     )
     for place, row in enumerate(rows.codes):
         theirs = library.explain_instance(

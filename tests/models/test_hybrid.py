@@ -68,7 +68,9 @@ def test_the_head_learns_from_the_last_hidden_layer(tmp_path):
     hidden = fitted.preparer.transform(rows.codes)
     for weights, bias in list(filter(None, fitted.estimator.network.arrays_))[:-1]:
         hidden = np.maximum(hidden @ weights + bias, 0)
-    expected = LogisticRegression(C=0.1).fit(scale(hidden), rows.truth).predict_proba(scale(hidden))
+    hidden = hidden[:, hidden.std(axis=0) > 0]
+    hidden = hidden / np.maximum(2 * hidden.std(axis=0), np.ptp(hidden, axis=0) / 8)
+    expected = LogisticRegression(C=0.1).fit(hidden, rows.truth).predict_proba(hidden)
     np.testing.assert_allclose(fitted.risk(rows), expected[:, 1], atol=0.01)
 
 

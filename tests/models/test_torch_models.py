@@ -181,7 +181,7 @@ def test_workers_give_the_same_risks_beside_lightgbm(tmp_path):
 def test_a_saved_network_is_plain_arrays_and_predicts_without_torch(context, tmp_path):
     rows = make_rows()
     fitted = context.fit(cnn(), rows)
-    members = zipfile.ZipFile(io.BytesIO(serialise(fitted))).namelist()
+    members = zipfile.ZipFile(io.BytesIO(serialise(fitted, context.registry))).namelist()
     assert all(name.endswith((".npy", ".json")) for name in members)
     (path := tmp_path / "state").write_bytes(pickle.dumps((fitted, rows.codes, fitted.risk(rows))))
     code = (

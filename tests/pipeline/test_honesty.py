@@ -9,6 +9,7 @@ import pytest
 from helpers import PHQ, fit_all, metric, phq_survey, plan_of, survey
 from prescreen import storable
 from prescreen.pipeline.fit import fit
+from prescreen.pipeline.state import state_of, without_rare_answers
 from prescreen.runner.protocols import setting_of
 from prescreen.testing import make_context
 
@@ -26,11 +27,8 @@ EVERY_STAGE = {
 def fitted_state(task, cohort, folder):
     context = make_context(folder)
     setting = setting_of(task, cohort, context)
-    state = fit(task.model, setting.training, context).__getstate__()
-    questions = [question["name"] for question in state.pop("questions")]
-    # Slots are places in the codebook, which may list answers that only held-out rows gave.
-    encoders = [{k: v for k, v in e.items() if k != "slots"} for e in state.pop("encoders")]
-    return storable.dumps([questions, encoders, vars(state.pop("estimator")), state])
+    state = state_of(without_rare_answers(fit(task.model, setting.training, context)))
+    return storable.dumps([vars(state.pop("estimator")), state])
 
 
 @pytest.mark.parametrize("prepare", [{}, {"bins": 3, "encode": "ordinal", "scale": "minmax"}])

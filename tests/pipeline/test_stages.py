@@ -34,7 +34,8 @@ def test_balanced_scores_are_calibrated_back_unless_told_not_to(fit, balance):
 
 
 def test_class_weights_match_scikit_learns(fit):
-    fitted = fit({"use": "logistic", "balance": "class_weight"}, TRAINING)
+    fixed = {"use": "logistic", "with": {"C": 0.1}, "prepare": {"scale": "standard"}}
+    fitted = fit(fixed | {"balance": "class_weight"}, TRAINING)
     reference = LogisticRegression(C=0.1, class_weight="balanced")
     reference.fit(TRAINING.prepared, TRAINING.truth)
     np.testing.assert_allclose(fitted.estimator.coef_, reference.coef_, atol=1e-6)

@@ -125,7 +125,9 @@ def test_a_notebooks_classes_run_in_workers_and_share_cached_work(tmp_path):
     spec = {**CASE, "models": [model], "validation": {"folds": 3}}
     run = prescreen.run(spec, data=survey(), plugins=[Counted, Ridge], out=tmp_path / "run", jobs=2)
     assert not run.failures
-    assert sorted((tmp_path / "calls").read_text().split()) == ["200", "200", "200", "300"]
+    # Once for each fit and each of its inner folds, though two models ask.
+    calls = ["160"] * 15 + ["200"] * 3 + ["240"] * 5 + ["300"]
+    assert sorted((tmp_path / "calls").read_text().split()) == calls
     assert metric(run.metrics, "calibration_slope", model="ridge[k=2]")["high"] > 1
     sizes = pd.read_csv(run.folder / "tables/case-ridge-k-1-sizes.csv")
     assert sizes["rows"].tolist() == [200, 200, 200, 300]

@@ -31,8 +31,9 @@ def test_each_model_gives_the_risks_that_it_was_scored_on(run, name):
     model, held = run.model(name), run.predictions.query("model == @name")
     risks = model.risks_regardless(model.read(PEOPLE).codes)
     np.testing.assert_allclose(risks[held["row"]], held["risk"], atol=1e-5)
-    assert (prescreen.rank(model, PEOPLE, capacity=9).table["interview"] == "yes").sum() == 9
+    listed = prescreen.rank(model, PEOPLE, capacity=9, unvalidated=True).table
+    assert (listed["interview"] == "yes").sum() == 9
 
 
 def test_a_model_still_makes_its_form(run):
-    assert form_page(run.model("logistic")).count("<label") == 5
+    assert form_page(run.model("logistic"), unvalidated=True).count("<label") == 5

@@ -78,7 +78,7 @@ def test_reasons_are_a_linear_models_centred_terms(run):
     new = pd.DataFrame({"x": [2.0, -1.0], "colour": ["blue", "red"], "noise": 0.0})
     found = effects(model, model.read(new).codes, np.arange(3))
     weight = model.fitted.estimator.weights[0, 0] / model.fitted.preparer.encoders[0].spread
-    np.testing.assert_allclose(found[:, 0], weight * new["x"], atol=0.06)
+    np.testing.assert_allclose(found[:, 0], weight * new["x"], atol=0.08 * weight)
     first = prescreen.rank(model, new, capacity=2).table["reason_1"]
     assert first.tolist() == ["x: 2", "colour: red"]
 
@@ -140,7 +140,7 @@ def test_a_new_process_gives_the_same_risks(run, tmp_path):
     np.testing.assert_allclose(found, run.model("knn").predict(new))
 
 
-def test_numbers_far_from_the_studys_and_telling_questions_left_blank(run, predict):
+def test_numbers_far_from_the_studys_count_as_missing(run, predict):
     model, new = (
         run.model("logistic"),
         people(3, 7).assign(noise=[0, 99, np.nan], x=1, colour="red"),
@@ -148,7 +148,6 @@ def test_numbers_far_from_the_studys_and_telling_questions_left_blank(run, predi
     found = prescreen.rank(model, new)
     assert "'noise' has 1 value outside" in found.notes[0]
     assert model.predict(new)[1] == model.predict(new)[2]
-    assert model.predict(new[:1].assign(x=np.nan)).isna().all()
     assert predict(new.assign(seen="01/02/2024")).exit_code == 0
 
 
@@ -161,7 +160,7 @@ def test_a_model_of_the_next_visit_ranks_each_persons_latest_row(tmp_path):
         "models": ["logistic"],
     }
     model = prescreen.run(spec, data=frame, out=tmp_path, jobs=1).model("logistic")
-    table = prescreen.rank(model, frame).table.sort_values("who")
+    table = prescreen.rank(model, frame, unvalidated=True).table.sort_values("who")
     assert table[["who", "visit", "answered"]].to_numpy().tolist() == [
         [n, 2, 5] for n in range(200)
     ]
@@ -178,13 +177,14 @@ def test_a_window_of_daily_records_ends_at_as_of(tmp_path):
     for name, rows in (("all", daily), ("early", daily[daily["date"] <= "2024-02-15"])):
         (tmp_path / name).mkdir()
         rows.to_parquet(tmp_path / name / "steps.parquet")
-    asked.assign(PHQ_9=rng.integers(0, 12, 80)).to_parquet(tmp_path / "all/asked.parquet")
+    asked.assign(PHQ_9=asked["id"] // 5 + rng.integers(0, 4, 80)).to_parquet(tmp_path / "all/asked.parquet")
     spec = {"data": "wearable", "models": ["logistic"]}
     run = prescreen.run(spec, data=tmp_path / "all", out=tmp_path / "run", jobs=1)
 
     def ranked(folder, *options):
         model, out = run.folder / "models/depression/logistic.skops", tmp_path / "list.csv"
-        assert cli("predict", model, tmp_path / folder, "--out", out, *options).exit_code == 0
+        given = "--out", out, "--unvalidated", *options
+        assert cli("predict", model, tmp_path / folder, *given).exit_code == 0
         return pd.read_csv(out).set_index("id")["risk"].sort_index()
 
     np.testing.assert_allclose(ranked("all", "--as-of", "2024-02-15"), ranked("early"))

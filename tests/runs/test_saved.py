@@ -1,3 +1,4 @@
+import json
 import zipfile
 
 import numpy as np
@@ -6,7 +7,7 @@ import skops.io
 
 import prescreen
 from helpers import CASE, survey
-from prescreen.saved.file import read_header, serialise, with_header
+from prescreen.saved.file import MANIFEST
 
 LABELS = {1: "red", 2: "green", 3: "blue", 9: "Refused"}
 CODED = survey().assign(colour=lambda f: f["colour"].map({v: k for k, v in LABELS.items()}))
@@ -50,31 +51,53 @@ def test_a_missing_column_is_named(path):
         prescreen.load_model(path).predict(survey().drop(columns="colour"))
 
 
+def altered(path, out, change=lambda saved: saved, **manifest):
+    """A copy of a model's file with other contents, or other keys in its manifest."""
+    with zipfile.ZipFile(path) as members:
+        header = json.loads(members.read(MANIFEST))
+    saved = skops.io.load(path, trusted=skops.io.get_untrusted_types(file=path))
+    skops.io.dump(change(saved) or saved, out)
+    with zipfile.ZipFile(out, "a") as members:
+        members.writestr(MANIFEST, json.dumps(header | manifest))
+    return out
+
+
 def test_damaged_newer_and_untrusted_files_are_refused_by_name(path, tmp_path):
     file = tmp_path / "odd.skops"
     file.write_bytes(path.read_bytes()[:500])
     with pytest.raises(prescreen.DataError, match=r"odd\.skops.*not a readable"):
         prescreen.load_model(file)
-    file.write_bytes(with_header(skops.io.dumps(1), {"format_version": 99}))
     with pytest.raises(prescreen.DataError, match="newer prescreen"):
-        prescreen.load_model(file)
-    file.write_bytes(with_header(skops.io.dumps([zipfile.is_zipfile]), read_header(path)))
+        prescreen.load_model(altered(path, file, format_version=99))
     with pytest.raises(prescreen.PluginError, match=r"zipfile\.is_zipfile"):
-        prescreen.load_model(file)
+        prescreen.load_model(altered(path, file, lambda _: [zipfile.is_zipfile]))
 
 
 def test_a_missing_plugin_and_a_model_that_now_answers_differently_are_refused(path, tmp_path):
-    fitted, header, file = (
-        prescreen.load_model(path).fitted,
-        read_header(path),
-        tmp_path / "m.skops",
-    )
-    file.write_bytes(
-        with_header(serialise(fitted), header | {"plugins": {"gone": "its-package 2"}})
-    )
+    def shift(saved):
+        saved["fitted"]["estimator"].intercept += 0.01
+
+    file = tmp_path / "m.skops"
     with pytest.raises(prescreen.PluginError, match=r"'gone'.*Install its-package 2"):
-        prescreen.load_model(file)
-    fitted.estimator.intercept += 0.01
-    file.write_bytes(with_header(serialise(fitted), header | {"versions": {"scikit-learn": "0.1"}}))
+        prescreen.load_model(altered(path, file, plugins={"gone": "its-package 2"}))
     with pytest.raises(prescreen.DataError, match=r"no longer gives.*Install scikit-learn==0\.1"):
-        prescreen.load_model(file)
+        prescreen.load_model(altered(path, file, shift, versions={"scikit-learn": "0.1"}))
+
+
+@pytest.mark.parametrize(
+    ("field", "index"), [("left_child", 10**6), ("right_child", 0), ("feature", 500)]
+)
+def test_a_tree_whose_indices_lead_outside_it_is_refused(tmp_path, field, index):
+    def bend(saved):
+        tree = saved["fitted"]["estimator"].estimators_[1].tree_
+        state = tree.__getstate__()
+        nodes = state["nodes"].copy()
+        nodes[field][0] = index
+        tree.__setstate__(state | {"nodes": nodes})
+
+    forest = {"use": "random_forest", "with": {"n_estimators": 2}}
+    spec = {**CASE, "models": [forest], "validation": {"holdout": 0.3}}
+    run = prescreen.run(spec, data=survey(), out=tmp_path / "run", jobs=1)
+    bent = altered(run.folder / "models/case/random_forest.skops", tmp_path / "m.skops", bend)
+    with pytest.raises(prescreen.DataError, match="indices lead outside"):
+        prescreen.load_model(bent)

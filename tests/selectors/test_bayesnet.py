@@ -57,7 +57,11 @@ def learned(cohort, tmp_path_factory):
 def exhibits_of(rows, details, folds=()):
     questions = {question.name: question for question in rows.questions}
     results = prescreen.Results("low mood", "model", questions, pd.DataFrame(), folds, details)
-    return {exhibit.title: exhibit for exhibit in BayesNet().exhibits(results)}
+    found = {exhibit.title: exhibit for exhibit in BayesNet().exhibits(results)}
+    for title, table in found.items():
+        if isinstance(table, prescreen.Table):
+            found[title] = replace(table, frame=table.frame.map(lambda c: getattr(c, "value", c)))
+    return found
 
 
 def test_it_conforms():
@@ -98,10 +102,10 @@ def test_the_papers_preparation():
     states, kept = dict(zip(nodes.names, nodes.states, strict=False)), place[10:] + 0.5
     assert nodes.left_out == {"unfilled": 1, "constant": 1, "rows": 10}
     assert list(nodes.codes[:, 0]) == list(pd.qcut(kept, 4, labels=False))
-    assert states["age"] == ["10.5 to 57.5", "58.5 to 104.5", "105.5 to 151.5", "152.5 to 199.5"]
+    assert states["age"] == ["up to 57.5", "58.5 to 104.5", "105.5 to 151.5", "over 151.5"]
     assert states["rooms"] == [*map(str, range(30)), "(no answer)"]
-    assert (len(states["job"]), states["job"][-1]) == (30, "(other answers)")
-    assert nodes_of(rows.keep(["mostly full"]), 0.2, 30).states[0] == ["0 to 34", "35"]
+    assert (len(states["job"]), states["job"][-1]) == (30, "(less common answers)")
+    assert nodes_of(rows.keep(["mostly full"]), 0.2, 30).states[0] == ["up to 34", "35"]
 
 
 def test_hardened_copies_are_no_evidence(cohort):

@@ -132,7 +132,7 @@ class Probe:
     def _refitted(self, lead: ExplainSpec, rows: Rows) -> list[dict[str, float]]:
         found = []
         for train, _ in self.training.inner_splits(5)[:_REFITS]:
-            model = self._refit(self.model.names, self.training.take(train))
+            model = self._refit(self.model.names, self.held_out.training.take(train))
             learned = self.held_out.training.take(train).keep(model.names)
             again = explain(lead, model, rows.held_out_from(learned), self.context)
             found.append(self._sizes(self._by_question(again)))

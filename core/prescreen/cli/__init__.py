@@ -1,5 +1,8 @@
 """The command line."""
 
+import io
+import sys
+
 import typer
 
 from prescreen.cli import check, clinic, init, plugins, run
@@ -23,4 +26,8 @@ app.command()(plugins.schema)
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A Windows console's code page lacks many letters.
+            stream.reconfigure(errors="replace")
     app(prog_name="prescreen")

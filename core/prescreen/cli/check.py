@@ -36,7 +36,7 @@ def _show_columns(plan: Plan) -> None:
     from prescreen.report.columns import column_table
 
     table = column_table(plan.data)
-    table["Missing"] = table["Missing"].map("{:.0%}".format)
+    table["Missing"] = table["Missing"].map(lambda cell: f"{cell.value:.0%}")
     show_table(f"Columns of {plan.data.source.sheet.data.source}", list(table), table.to_numpy())
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,11 +18,16 @@ from prescreen.cli.shared import (
     say,
     without_a_spec,
 )
+from prescreen.errors import InputError
 
 if TYPE_CHECKING:
     from prescreen.clinic.interviews import InterviewList
 
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from a run's models/.")]
+Unvalidated = Annotated[
+    bool, typer.Option("--unvalidated", help="Use a model that was not shown to beat chance.")
+]
+Force = Annotated[bool, typer.Option("--force", help="Replace a file of another kind.")]
 
 
 def predict(
@@ -36,21 +43,28 @@ def predict(
     ] = None,
     reasons: Annotated[bool, typer.Option(help="Give the answers that raised each risk.")] = True,
     options: ReadingOptions = None,
+    unvalidated: Unvalidated = False,
+    force: Force = False,
 ) -> None:
     """Rank new people for interview."""
-    from prescreen.clinic.output import check_target, write_list
+    from prescreen.clinic.interviews import alerting
+    from prescreen.clinic.output import LISTS, check_target, write_list
+    from prescreen.registry import Registry
+    from prescreen.saved.file import read_manifest
 
     with refusing_bad_input():
-        check_target(out, (".csv", ".xlsx"), model, data)
-        loaded = prescreen.load_model(model)
+        check_target(out, LISTS, model, data, force=force)
         reading = overrides_of(options) | ({"as_of": as_of.date()} if as_of else {})
-        with without_a_spec():
+        with without_a_spec(), _listing_the_urgent(out):
+            with alerting(read_manifest(model), data, reading, Registry()):
+                loaded = prescreen.load_model(model)
             found = prescreen.rank(
                 loaded,
                 data,
                 sensitivity=sensitivity,
                 capacity=capacity,
                 with_reasons=reasons,
+                unvalidated=unvalidated,
                 **reading,
             )
         write_list(found.table, out)
@@ -58,10 +72,30 @@ def predict(
     say(f"\nWrote {out}. It ranks people for interview, and does not diagnose.", "bold")
 
 
+@contextmanager
+def _listing_the_urgent(out: Path) -> Iterator[None]:
+    from prescreen.clinic.output import write_list
+
+    try:
+        yield
+    except InputError as error:
+        if (urgent := error.always_interview) is not None and len(urgent):
+            write_list(urgent, out)
+            say(
+                f"Interview first, for their own answers: {len(urgent):,}. {out} lists them alone, "
+                "as the model ranked nobody.",
+                "bold red",
+            )
+        raise
+
+
 def _summarise(found: InterviewList) -> None:
     expected = found.expectation
-    say(f"Of {len(found.table):,} people, expect:", "bold")
-    say(f"  Interviews        {expected.interviews:,}")
+    if found.always_interviewed:
+        say(f"Interview first, for their own answers: {found.always_interviewed:,}.\n", "bold red")
+    say(f"Of {len(found.table):,} people, expect from the model alone:", "bold")
+    say(f"  Interviews        {expected.interviews:,}, at a risk of {expected.cut:.1%} or more")
+    say(f"  Sensitivity       {expected.sensitivity}")
     say(f"  Cases found       about {expected.found:,.0f}")
     say(f"  Cases missed      about {expected.missed:,.0f}")
     say(f"  Interviews saved  about {expected.saved:.0%}, against finding as many at random")
@@ -73,21 +107,28 @@ def _summarise(found: InterviewList) -> None:
 
 
 def form(
-    model: ModelFile, out: Annotated[Path, typer.Option(help="The page to write: .html.")]
+    model: ModelFile,
+    out: Annotated[Path, typer.Option(help="The page to write: .html.")],
+    alerts: Annotated[
+        bool, typer.Option(help="Ask about self-harm, and the study's `always_interview`.")
+    ] = True,
+    unvalidated: Unvalidated = False,
+    force: Force = False,
 ) -> None:
     """Turn a short model into one offline page that asks its questions and shows the risk."""
     from prescreen.clinic.form import form_page
-    from prescreen.clinic.output import check_target, save
+    from prescreen.clinic.output import FORMS, check_target, save
 
     with refusing_bad_input():
-        check_target(out, (".html", ".htm"), model)
-        save(out, form_page(prescreen.load_model(model)).encode())
+        check_target(out, FORMS, model, force=force)
+        page = form_page(prescreen.load_model(model), alerts=alerts, unvalidated=unvalidated)
+        save(out, page.encode())
     say(f"Wrote {out}.")
 
 
 def card(model: ModelFile) -> None:
     """Show a saved model's cohort, outcome, validated figures and questions."""
-    from prescreen.saved.file import read_header
+    from prescreen.saved.file import read_manifest
 
     with refusing_bad_input():
-        say(read_header(model)["card"])
+        say(read_manifest(model).card.text)

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.clinic.reasons import answer_text
+from prescreen.cohort.recipe import Answers
 from prescreen.cohort.where import kept_by, requirement
 from prescreen.errors import DataError
+from prescreen.pipeline.distribution import Distribution
 from prescreen.questions import Question
 from prescreen.saved.model import SavedModel
-from prescreen.saved.profile import shares_of
-from prescreen.saved.reading import Answers
 from prescreen.spec.columns import Condition
 
 # A share must move by this much, and by this many standard errors, to be worth a reader's time.
@@ -28,22 +27,21 @@ def differences(model: SavedModel, answers: Answers, risks: NDArray[np.float64])
     scored = np.isfinite(risks)
     if not scored.any():
         return
-    profiles = model.header["profile"]["questions"]
     shifts = [
-        _shift(question, profiles[question.name], answers.codes[scored, place])
+        _shift(question, model.fitted.distributions[place], answers.codes[scored, place])
         for place, question in enumerate(model.fitted.questions)
     ]
     found = sorted(filter(None, shifts), reverse=True)
     yield from (text for _, text in found[:_TOLD])
     if len(found) > _TOLD:
         yield f"Other questions that differ as much: {len(found) - _TOLD}."
-    now, then = risks[scored].mean(), model.header["held_out"]["mean_risk"]
+    now, then = risks[scored].mean(), model.held_out.mean_risk
     if abs(now - then) > max(0.3 * then, _ERRORS * np.sqrt(then * (1 - then) / scored.sum())):
         yield f"The mean risk is {now:.1%} here, and was {then:.1%} in the study."
 
 
 def _outside(model: SavedModel, answers: Answers) -> Iterator[str]:
-    for pattern, written in model.header["where"].items():
+    for pattern, written in model.manifest.recipe.where.items():
         # The column need not be there: it may be none of the model's questions.
         with suppress(DataError):
             column = answers.sheet[answers.sheet.one(pattern)]
@@ -53,9 +51,9 @@ def _outside(model: SavedModel, answers: Answers) -> Iterator[str]:
 
 
 def _shift(
-    question: Question, profile: Mapping[str, Any], values: NDArray[np.float64]
+    question: Question, own: Distribution, values: NDArray[np.float64]
 ) -> tuple[float, str] | None:
-    now, then = shares_of(values, profile["edges"]), np.array(profile["shares"])
+    now, then = own.shares_in(values), own.shares.copy()
     if question.is_number:
         # A shift moves a little into each group, so groups are added up from the lowest.
         now[:-1], then[:-1] = now[:-1].cumsum(), then[:-1].cumsum()
@@ -64,9 +62,9 @@ def _shift(
     gap = abs(now[group] - then[group])
     if gap < max(_GAP, _ERRORS * 0.5 / np.sqrt(len(values))):
         return None
-    what = answer_text(question, profile["values"][group])
-    if question.is_number and group < len(profile["edges"]):
-        what = f"{answer_text(question, profile['edges'][group])} or less"
+    what = answer_text(question, np.append(own.values, np.nan)[group])
+    if question.is_number and group < len(own.edges):
+        what = f"{answer_text(question, own.edges[group])} or less"
     return (
         gap,
         f"{question.label}: {now[group]:.0%} have {what!r} here, {then[group]:.0%} in the study.",

@@ -1,58 +1,51 @@
 const form = document.querySelector("form");
 const fields = [...form.querySelectorAll("input, select")];
-const expit = (x) => 1 / (1 + Math.exp(-x));
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
 // The answer as a number or a level, or null for none.
-function answerTo(question, field) {
-  if (field.value === "") return question.blank;
+function answerIn(field, n) {
   const value = Number(field.value);
-  return field.tagName === "INPUT" && question.missing.includes(value) ? null : value;
+  return field.value === "" || (field.tagName === "INPUT" && model.fields[n].missing.includes(value)) ? null : value;
 }
 
-function placeOf(question, value) {
-  if (value === null) return question.size - 1;
-  return question.edges ? question.edges.filter((edge) => edge < value).length : value - question.first;
+function meets(test, answer) {
+  const among = (answers) => answers.map(Number).includes(answer);
+  const within = answer >= (test.min ?? answer) && answer <= (test.max ?? answer);
+  return answer !== null && within && (!test.is || among(test.is)) && !among(test.not ?? []);
 }
 
-function effectOf(question, value) {
-  if (question.size) return question.effects[placeOf(question, value)];
-  return value === null ? question.effects[1] : (value - question.from) * question.slope;
-}
-
-function riskOf(answers) {
-  if (model.risks) {
-    return model.risks[model.questions.reduce((at, q, n) => at * q.size + placeOf(q, answers[n]), 0)];
+// What the model alone says: its risk or null, the verdict, a headline and advice.
+function verdictOn(given) {
+  const wrong = fields.find((field, n) => field.validity.badInput || (given[n] !== null && !field.validity.valid));
+  if (wrong) return [null, "not scored", "Not scored", `${wrong.labels[0].textContent}: ${wrong.validationMessage}`];
+  const answers = model.questions.map((question, n) => given[n] ?? question.blank);
+  if (model.questions.filter((question, n) => answers[n] !== question.blank).length < model.needs) {
+    return [null, "not scored", "Not scored", `Answer at least ${model.needs} of the first ${answers.length} questions.`];
   }
-  const sum = model.questions.reduce((total, q, n) => total + effectOf(q, answers[n]), model.start);
-  if (!model.line) return expit(sum);
-  const squeezed = model.squeeze + expit(sum) * (1 - 2 * model.squeeze);
-  const logOdds = model.squeeze ? Math.log(squeezed / (1 - squeezed)) : sum;
-  return expit(model.line[0] + model.line[1] * logOdds);
-}
-
-function show(risk, headline, advice) {
-  const output = form.querySelector("output");
-  output.dataset.risk = risk ?? "";
-  output.className = risk !== null && risk >= model.cut ? "raised" : "";
-  document.getElementById("risk").textContent = headline;
-  document.getElementById("advice").textContent = advice;
+  const { risk, highest, open } = assess(answers);
+  const cut = `the cut of ${percent(model.cut)}, which finds ${model.finds} of cases.`;
+  if (risk >= model.cut) return [risk, "yes", `Risk ${percent(risk)}`, `Interview: at or above ${cut}`];
+  if (open === null || highest < model.cut) return [risk, "no", `Risk ${percent(risk)}`, `Below ${cut}`];
+  return [risk, "incomplete", "Incomplete", `A missing answer could call for an interview. Ask: ${model.fields[open].label}`];
 }
 
 function update() {
-  const answers = model.questions.map((question, n) => answerTo(question, fields[n]));
-  const wrong = fields.find((field, n) => field.validity.badInput || (answers[n] !== null && !field.validity.valid));
-  if (wrong) return show(null, "Not scored", `${wrong.labels[0].textContent}: ${wrong.validationMessage}`);
-  const weights = model.needs.weights.filter((_, n) => answers[n] !== null && answers[n] !== model.questions[n].blank);
-  if (weights.length < model.needs.count) {
-    return show(null, "Not scored", `Answer at least ${model.needs.count} of the ${answers.length} questions.`);
+  const given = fields.map(answerIn);
+  let [risk, verdict, headline, advice] = verdictOn(given);
+  const urgent = model.alerts.some((alert) => alert.every((test) => meets(test, given[test.field])));
+  const couldMeet = (test) => given[test.field] === null || meets(test, given[test.field]);
+  const unasked = model.alerts.find((alert) => alert.every(couldMeet))?.find((test) => given[test.field] === null);
+  if (urgent) {
+    [verdict, headline, advice] = ["yes", "Interview first", "This answer calls for an interview, whatever the risk."];
+  } else if (unasked && verdict === "no") {
+    advice += ` Not asked yet: ${model.fields[unasked.field].label}`;
   }
-  if (weights.reduce((sum, weight) => sum + weight, 0) < model.needs.weight) {
-    return show(null, "Not scored", "The most telling questions are still unanswered.");
-  }
-  const risk = riskOf(answers);
-  const side = risk >= model.cut ? "Interview: at or above" : "Below";
-  const percent = (share) => `${(100 * share).toFixed(1)}%`;
-  show(risk, `Risk ${percent(risk)}`, `${side} the cut of ${percent(model.cut)}, which finds ${goal} of cases.`);
+  const output = form.querySelector("output");
+  Object.assign(output.dataset, { risk: risk ?? "", interview: verdict });
+  output.className = ["yes", "incomplete"].includes(verdict) ? "raised" : "";
+  document.getElementById("urgent").hidden = !urgent;
+  document.getElementById("risk").textContent = headline;
+  document.getElementById("advice").textContent = advice;
 }
 
 form.addEventListener("input", update);

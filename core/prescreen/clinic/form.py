@@ -2,39 +2,111 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from prescreen.clinic.cut import cut_for
 from prescreen.clinic.lookup import lookup_of
+from prescreen.cohort.alerts import AlertQuestion
+from prescreen.pipeline.blanks import EDGE
 from prescreen.saved.model import SavedModel
 from prescreen.templates import render_page
 
 
-def form_page(model: SavedModel) -> str:
+@dataclass(frozen=True)
+class Field:
+    """One question on the page."""
+
+    name: str
+    label: str
+    options: Sequence[str] = ()
+    """Its answers; none for a number."""
+    valid: tuple[float | None, float | None] = (None, None)
+    whole: bool = False
+    missing: Sequence[float] = ()
+    """Numbers that mean no answer, as they do in `predict`."""
+
+
+def form_page(model: SavedModel, *, alerts: bool = True, unvalidated: bool = False) -> str:
+    """The page. Without `alerts`, it leaves out the questions that always call for an interview."""
+    if not unvalidated:
+        model.check_validated()
     lookup = lookup_of(model)
-    for name, asked in zip(model.questions, lookup["questions"], strict=True):
-        asked |= _rules(model.header["columns"][name])
-    sensitivity = model.header["sensitivity"]
+    fields = [_field(model, place, asked) for place, asked in enumerate(lookup["questions"])]
+    for place, asked in enumerate(lookup["questions"]):
+        asked |= _blanks(model, place)
+    raising = [
+        [_alarm(question, fields, model) for question in alert.questions]
+        for alert in (model.manifest.alerts or ())
+        if alerts
+    ]
     lookup |= {
-        "cut": cut_for(model, sensitivity),
-        "needs": model.header["needs"],
+        "cut": model.cut,
+        "finds": str(model.held_out.sensitivity_at(model.cut)),
+        "needs": model.manifest.fewest_answers,
+        "edge": EDGE,
+        "fields": [asdict(field) for field in fields],
+        "alerts": raising,
     }
-    questions = zip(model.fitted.questions, lookup["questions"], strict=True)
-    return render_page(
-        "prescreen.clinic",
-        "form.html",
-        model=model,
-        questions=questions,
-        lookup=lookup,
-        sensitivity=sensitivity,
-    )
+    return render_page("prescreen.clinic", "form.html", model=model, fields=fields, lookup=lookup)
 
 
-def _rules(column: dict[str, Any]) -> dict[str, Any]:
-    """What counts as no answer, as it does in `predict`."""
-    missing = []
-    for code in column["missing"]:
+def _field(model: SavedModel, place: int, asked: dict[str, Any]) -> Field:
+    question = model.fitted.questions[place]
+    own = model.manifest.recipe.columns[question.name]
+    if not question.is_number:
+        return Field(question.name, question.label, own.wording or question.levels)
+    whole, valid = "size" in asked and asked["edges"] is None, own.valid or (None, None)
+    if whole and model.fitted.pools[place].limits is None:
+        valid = asked["first"], asked["first"] + asked["size"] - 2
+    return Field(question.name, question.label, (), valid, whole, _numbers(own.missing))
+
+
+def _numbers(codes: Iterable[str]) -> list[float]:
+    numbers = []
+    for code in codes:
         with suppress(ValueError):
-            missing.append(float(code))
-    return {"missing": missing, "valid": column["valid"] or [None, None], "blank": column["blank"]}
+            numbers.append(float(code))
+    return numbers
+
+
+def _blanks(model: SavedModel, place: int) -> dict[str, Any]:
+    """What the script needs to treat a blank as `Fitted.risk` does."""
+    fitted = model.fitted
+    pool, own = fitted.pools[place], fitted.distributions[place]
+    return {
+        "blank": model.manifest.recipe.columns[model.questions[place]].blank,
+        "limits": pool.limits,
+        "fill": pool.fill,
+        "everyone": fitted.put_to_everyone[place],
+        "groups": own.edges.tolist(),
+        "values": own.values.tolist(),
+        "ends": own.ends or [],
+        "related": [[other, adds.tolist()] for other, adds in own.related.items()],
+        "cuts": own.cuts.tolist(),
+        "shares": own.answered.tolist(),
+    }
+
+
+def _alarm(question: AlertQuestion, fields: list[Field], model: SavedModel) -> dict[str, Any]:
+    """The field that asks an alert's question, added if none has the same answers; and its test."""
+    missing = _numbers(question.missing)
+    own = Field(question.name, question.label, question.levels, missing=missing)
+    recoded = {name for name, column in model.manifest.recipe.columns.items() if column.recode}
+    same = (
+        place
+        for place, field in enumerate(fields)
+        if field == own
+        or (
+            field.name == own.name
+            and field.name not in recoded
+            and {*field.options} == {*own.options}
+        )
+    )
+    if (place := next(same, len(fields))) == len(fields):
+        fields.append(own)
+    if question.condition is not None:
+        return {"field": place} | question.condition.model_dump(mode="json")
+    alarming = [fields[place].options.index(question.levels[level]) for level in question.alarming]
+    return {"field": place, "is": alarming}

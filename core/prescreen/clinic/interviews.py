@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,20 +11,40 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from prescreen.clinic.cut import Expectation, cut_for, expect
 from prescreen.clinic.drift import differences
-from prescreen.clinic.reasons import reasons
-from prescreen.cohort.sheet import Sheet
+from prescreen.clinic.people import ALERT, People
+from prescreen.clinic.reasons import REASONS, reasons
 from prescreen.errors import InputError
-from prescreen.saved.model import NewData, SavedModel
-from prescreen.saved.reading import answered
+from prescreen.pipeline.calibrate import risks_of
+from prescreen.registry import Registry
+from prescreen.saved.manifest import Manifest, Share
+from prescreen.saved.model import SavedModel
+from prescreen.saved.reading import NewData, load_new
 
-NOT_SCORED = "not scored"
+Values = NDArray[np.float64]
+
+VERDICTS = YES, INCOMPLETE, NO, NOT_SCORED = "yes", "incomplete", "no", "not scored"
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """If the new people are like the study's: what its held-out people with such risks showed.
+
+    These figures are the model's alone, and leave out those who are always interviewed.
+    """
+
+    interviews: int
+    found: float
+    missed: float
+    saved: float
+    """The share of interviews saved, against calling people at random until as many are found."""
+    cut: float
+    sensitivity: Share
 
 
 @dataclass(frozen=True)
 class InterviewList:
-    """Everyone in the data, highest risk first, and last those with too few answers."""
+    """Everyone: first those who are always interviewed, then by risk, and last the unscored."""
 
     table: pd.DataFrame
     expectation: Expectation
@@ -31,6 +52,8 @@ class InterviewList:
     """What was odd about the data."""
     differences: Sequence[str]
     """How these people differ from the study's."""
+    always_interviewed: int = 0
+    """How many are listed first for an answer of their own, such as thoughts of self-harm."""
 
 
 def rank(
@@ -40,38 +63,74 @@ def rank(
     sensitivity: float | None = None,
     capacity: int | None = None,
     with_reasons: bool = True,
+    unvalidated: bool = False,
     **options: Any,
 ) -> InterviewList:
-    """Cut the list to find a share of the cases, or at a number of interviews.
+    """List the people in a frame or file, and cut the list.
 
-    By default the cut is at the study's `screening.sensitivity`. `options` are the dataset's.
+    The cut finds `sensitivity` of the cases (by default, the study's), or allows `capacity`
+    interviews. A model that was not shown to beat chance is refused unless `unvalidated`. The
+    `always_interview` of any refusal lists those who need an interview all the same. `options` are
+    those of the dataset that reads the data.
     """
     _check(sensitivity, capacity)
-    cut = cut_for(model, sensitivity or model.header["sensitivity"])
-    answers = model.read(data, **options)
-    rows, of_people = _listed(model, answers.sheet)
-    answers = (
-        replace(answers, codes=answers.codes[rows]) if len(rows) < len(answers.codes) else answers
-    )
-    risks = model.risks(answers.codes)
+    with alerting(model.manifest, data, options, model.registry):
+        cut = model.held_out.cut_for(sensitivity or model.manifest.card.sensitivity)
+        if not unvalidated:
+            model.check_validated()
+        answers = model.read(data, **options)
+    people = People.of(answers.sheet, model.manifest)
+    if len(people.rows) < len(answers.codes):
+        answers = replace(
+            answers, codes=answers.codes[people.rows], given=answers.given[people.rows]
+        )
+    risks, urgent = model.risks(answers), people.urgency > 0
     # Equal risks keep the file's order, and NaN sorts last.
-    order, scored = np.argsort(-risks, kind="stable"), int(np.isfinite(risks).sum())
-    called = int((risks >= cut).sum()) if capacity is None else min(capacity, scored)
-    verdicts = np.repeat([0, 1, 2], [called, scored - called, len(risks) - scored])
+    order = np.lexsort((-risks, -people.urgency))
+    called = risks >= cut
+    if capacity is not None:
+        cut, called = _within(capacity, order, risks, urgent)
+    verdicts, blanks = _verdicts(model, answers.codes, risks, called | urgent, cut)
+    ranked = (verdicts != VERDICTS.index(NOT_SCORED))[order]
     columns = {
         "risk": risks[order],
-        "rank": pd.array(np.where(verdicts < 2, np.arange(1, len(risks) + 1), np.nan), "Int64"),
-        "interview": pd.Categorical.from_codes(verdicts, ["yes", "no", NOT_SCORED]),
-        "answered": answered(answers.codes, model.header["columns"]).sum(axis=1)[order],
+        "rank": pd.array(np.where(ranked, np.arange(1, len(risks) + 1), np.nan), "Int64"),
+        "interview": pd.Categorical.from_codes(verdicts[order], VERDICTS),
+        **({} if people.alerts is None else {ALERT: people.alerts[order]}),
+        "answered": answers.given.sum(axis=1)[order],
     }
-    table = pd.DataFrame(_who(answers.sheet, rows[order]) | columns)
-    for number, texts in enumerate(
-        reasons(model, answers.codes[order[:called]]) if with_reasons else []
-    ):
-        table[f"reason_{number + 1}"] = texts.reindex(table.index, fill_value="")
-    notes = [*answers.notes, *of_people, *_unscored(model, len(risks) - scored)]
-    expectation = expect(model, risks[order[:scored]], called)
-    return InterviewList(table, expectation, notes, list(differences(model, answers, risks)))
+    table = pd.DataFrame(people.named(order) | columns)
+    if with_reasons:
+        texts = _reasons(model, answers.codes, people, called, blanks)[:, order]
+        table = table.assign(**{f"reason_{n}": own for n, own in enumerate(texts, 1)})
+    notes = [*answers.notes, *people.notes, *_left_open(model, table)]
+    expectation = _expected(model, risks, called, cut)
+    unlike = list(differences(model, answers, risks))
+    return InterviewList(table, expectation, notes, unlike, int(urgent.sum()))
+
+
+@contextmanager
+def alerting(
+    manifest: Manifest, data: NewData, options: Mapping[str, Any], registry: Registry
+) -> Iterator[None]:
+    """Gives a refusal the people who need an interview whatever the model would have said."""
+    try:
+        yield
+    except InputError as error:
+        if manifest.alerts and error.always_interview is None:
+            try:
+                people = People.of(
+                    manifest.recipe.sheet(load_new(data, manifest, options, registry)), manifest
+                )
+            except InputError:
+                raise error from None
+            order = np.argsort(-people.urgency, kind="stable")[: (people.urgency > 0).sum()]
+            assert people.alerts is not None
+            listed = {"risk": np.nan, "rank": np.arange(1, len(order) + 1), "interview": YES}
+            error.always_interview = pd.DataFrame(
+                people.named(order) | listed | {ALERT: people.alerts[order]}
+            )
+        raise
 
 
 def _check(sensitivity: float | None, capacity: int | None) -> None:
@@ -83,53 +142,75 @@ def _check(sensitivity: float | None, capacity: int | None) -> None:
         raise InputError(f"{capacity} is no capacity.", "Give the number of interviews.")
 
 
-def _who(sheet: Sheet, order: Any) -> dict[str, Any]:
-    """The id as the file has it, or else the row's number; and the time, if there are visits."""
-    if "id" not in sheet.roles:
-        return {"row": order + 1}
-    ids = sheet.cells(sheet.roles["id"])
-    names = [sheet.roles["id"]]
-    if "time" in sheet.roles and ids.duplicated().any():
-        names.append(sheet.roles["time"])
-    taken = ("risk", "rank", "interview", "answered")
-    return {
-        f"{name} (given)" if name in taken else name: _plain(sheet.cells(name)).array.take(order)
-        for name in names
-    }
+def _within(
+    capacity: int, order: NDArray[np.intp], risks: Values, urgent: NDArray[np.bool_]
+) -> tuple[float, NDArray[np.bool_]]:
+    """The cut and whom it calls, once those who are always interviewed have their places."""
+    chosen = order[urgent.sum() : capacity]
+    chosen = chosen[np.isfinite(risks[chosen])]
+    cut = float(risks[chosen[-1]]) if len(chosen) else 1.0
+    called = urgent & (risks >= cut)
+    called[chosen] = True
+    return cut, called
 
 
-def _listed(model: SavedModel, sheet: Sheet) -> tuple[NDArray[np.intp], list[str]]:
-    """The rows to rank: all, or for a model of a later visit each person's latest."""
-    rows, visits = np.arange(len(sheet)), sheet.visits
-    if not model.header["ahead"]:
-        return rows, _of_ids(model, sheet)
-    if visits is None:
-        return rows, ["Each risk is for a later visit.", *_of_ids(model, sheet)]
-    ordered = visits.in_order(visits.placed)
-    earlier = ordered[:-1][np.diff(visits.people[ordered]) == 0]
-    return np.setdiff1d(rows, earlier), [
-        "Each risk is for a later visit, from the person's latest."
-    ]
+def _verdicts(
+    model: SavedModel, codes: Values, risks: Values, called: NDArray[np.bool_], cut: float
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each row's place in `VERDICTS`, and for an incomplete one the blank that matters most."""
+    verdicts = np.select([called, np.isnan(risks)], [0, 3], 2)
+    gaps = np.isnan(codes[:, np.flatnonzero(model.fitted.put_to_everyone)]).any(axis=1)
+    rows, blanks = np.flatnonzero((verdicts == 2) & gaps), np.full(len(risks), -1)
+    if len(rows):
+        highest, which = map(
+            np.concatenate,
+            zip(*model.in_parts(model.fitted.highest_risk, codes[rows]), strict=True),
+        )
+        verdicts[rows[highest >= cut]], blanks[rows] = 1, np.where(highest >= cut, which, -1)
+    return verdicts, blanks
 
 
-def _of_ids(model: SavedModel, sheet: Sheet) -> list[str]:
-    if "id" in sheet.roles:
-        count = sheet.cells(sheet.roles["id"]).dropna().duplicated().sum()
-        return [f"Rows that repeat an id, each ranked by itself: {count:,}."] if count else []
-    name = model.header["roles"].get("id")
-    return [f"There is no column {name!r}, so people are listed by their row."] if name else []
-
-
-def _plain(cells: pd.Series) -> pd.Series:
-    """An id that a statistics package holds as 1001.0 is 1001."""
-    whole = cells.dtype.kind == "f" and not (cells.dropna() % 1).any() and cells.abs().max() < 2**53
-    return cells.astype("Int64") if whole else cells
-
-
-def _unscored(model: SavedModel, count: int) -> list[str]:
-    least, total = model.header["needs"]["count"], len(model.questions)
-    note = (
-        f"Not scored: {count:,}. They answered fewer than {least} of the {total} questions, or not "
-        "the most telling. They are last in the list, and their risk is unknown, not low."
+def _reasons(
+    model: SavedModel,
+    codes: Values,
+    people: People,
+    called: NDArray[np.bool_],
+    blanks: NDArray[np.intp],
+) -> NDArray[np.object_]:
+    texts = np.full((REASONS, len(codes)), "", dtype=object)
+    texts[:, called] = reasons(model, codes[called])
+    labels = np.array(
+        [f"Unanswered: {question.label}" for question in model.fitted.questions], object
     )
-    return [note] if count else []
+    texts[0, blanks >= 0] = labels[blanks[blanks >= 0]]
+    if people.alerts is not None:
+        urgent = people.urgency > 0
+        texts[:, urgent] = np.vstack([people.alerts[urgent], texts[:-1, urgent]])
+    return texts
+
+
+def _expected(
+    model: SavedModel, risks: Values, called: NDArray[np.bool_], cut: float
+) -> Expectation:
+    scored = np.isfinite(risks)
+    chances, called = risks_of(risks[scored], False, model.held_out.line), called[scored]
+    found, missed = float(chances[called].sum()), float(chances[~called].sum())
+    saved = float(1 - chances.mean() * called.sum() / found) if called.any() else 0.0
+    return Expectation(
+        int(called.sum()), found, missed, saved, cut, model.held_out.sensitivity_at(cut)
+    )
+
+
+def _left_open(model: SavedModel, table: pd.DataFrame) -> Iterator[str]:
+    counts, least = table["interview"].value_counts(), model.manifest.fewest_answers
+    if count := counts[INCOMPLETE]:
+        yield (
+            f"Incomplete: {count:,}. An answer that they left blank could carry them over the cut. "
+            "Ask it, or interview them."
+        )
+    if count := counts[NOT_SCORED]:
+        yield (
+            f"Not scored: {count:,}. They answered fewer than {least} of the "
+            f"{len(model.questions)} questions. They are last in the list, and their risk is "
+            "unknown, not low."
+        )

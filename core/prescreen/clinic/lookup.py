@@ -12,13 +12,13 @@ from scipy.special import expit, logit
 
 from prescreen.errors import InputError
 from prescreen.pipeline.calibrate import SQUEEZE
+from prescreen.pipeline.distribution import made_up
 from prescreen.pipeline.estimator import gives_margins
 from prescreen.saved.model import SavedModel
-from prescreen.saved.profile import made_up
 
 MOST_QUESTIONS = 20
 MOST_COMBINATIONS = 600_000
-_MOST_WHOLE_NUMBERS = 200
+_MOST_WHOLE_NUMBERS = 400
 _TRIALS = 500
 
 Values = NDArray[np.float64]
@@ -54,15 +54,18 @@ def _choices(model: SavedModel, place: int) -> Choices | None:
 
 
 def _whole_numbers(model: SavedModel, place: int) -> Choices:
-    name = model.questions[place]
-    span = model.header["profile"]["questions"][name]["whole_range"]
-    if span is None or span[1] - span[0] >= _MOST_WHOLE_NUMBERS:
+    name, own = model.questions[place], model.fitted.distributions[place]
+    assert own.ends is not None
+    low, high = model.fitted.pools[place].limits or own.ends
+    least, most = model.manifest.recipe.columns[name].valid or (None, None)
+    low, high = max(low, low if least is None else least), min(high, high if most is None else most)
+    if not own.whole or high - low >= _MOST_WHOLE_NUMBERS:
         raise InputError(
             f"{model.name} is not a sum of its answers' effects, and the number {name!r} has too "
             "many values to tabulate.",
             "Fit it with `prepare: {bins: 5}`, or use logistic.",
         )
-    return Choices(np.append(np.arange(span[0], span[1] + 1), np.nan))
+    return Choices(np.append(np.arange(math.ceil(low), math.floor(high) + 1), np.nan))
 
 
 def _as_table(model: SavedModel, given: list[Choices | None]) -> dict[str, Any]:
@@ -74,8 +77,9 @@ def _as_table(model: SavedModel, given: list[Choices | None]) -> dict[str, Any]:
             "Select fewer questions, cut numbers with `prepare: {bins: 4}`, or use logistic.",
         )
     grid = np.meshgrid(*(own.values for own in choices), indexing="ij")
-    risks = model.risks_regardless(np.array([axis.ravel() for axis in grid]).T)
-    return {"questions": [_asked(own) for own in choices], "risks": risks.round(9).tolist()}
+    risks = model.in_parts(model.fitted.plain_risk, np.array([axis.ravel() for axis in grid]).T)
+    asked = [_asked(own) for own in choices]
+    return {"questions": asked, "risks": np.concatenate(risks).round(9).tolist()}
 
 
 def _asked(choices: Choices | None) -> dict[str, Any]:
@@ -86,28 +90,31 @@ def _asked(choices: Choices | None) -> dict[str, Any]:
 
 def _as_sum(model: SavedModel, choices: list[Choices | None]) -> dict[str, Any] | None:
     """Found by trial on made-up people, so that any additive model qualifies, a stranger's too."""
-    fitted, profile = model.fitted, model.header["profile"]["questions"]
+    fitted = model.fitted
     margins, rng = gives_margins(fitted.estimator), np.random.default_rng(0)
 
     def log_odds(codes: Values) -> Values:
         return fitted.scores(codes) if margins else np.asarray(logit(fitted.scores(codes)))
 
-    people = made_up(profile, _TRIALS, rng)
-    base = np.nan_to_num(people[np.abs(log_odds(people)).argmin()])
+    people = made_up(fitted.distributions, _TRIALS, rng)
+    base = people[np.abs(log_odds(people)).argmin()].copy()
     start = log_odds(base[None])[0]
     total, questions = np.full(_TRIALS, start), []
     for place, own in enumerate(choices):
-        step = float(np.nanstd(np.append(people[:, place], base[place]))) or 1.0
-        values = own.values if own else np.array([base[place] + step, np.nan])
+        low, high = fitted.distributions[place].ends or (0, 1)
+        values = own.values if own else np.array([low, high, np.nan])
         changed = np.tile(base, (len(values), 1))
         changed[:, place] = values
         with np.errstate(invalid="ignore"):
             effects = log_odds(changed) - start
             asked = _asked(own) | {"effects": effects.tolist()}
             if own is None:
-                asked |= {"from": base[place], "slope": effects[0] / step}
-                people[:, place] += rng.normal(0, step, _TRIALS)
-                straight = (people[:, place] - base[place]) * asked["slope"]
+                asked |= {"from": low, "slope": (effects[1] - effects[0]) / (high - low or 1)}
+                limits = fitted.pools[place].limits or (2 * low - high, 2 * high - low)
+                people[:, place] = np.where(
+                    np.isnan(people[:, place]), np.nan, rng.uniform(*limits, _TRIALS)
+                )
+                straight = effects[0] + (people[:, place] - low) * asked["slope"]
                 total += np.where(np.isnan(straight), effects[-1], straight)
             else:
                 picks = rng.integers(0, len(values), _TRIALS)

@@ -6,15 +6,14 @@ by the study's usual ones.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import logit
 
 from prescreen.cohort.column import shown
+from prescreen.pipeline.distribution import Distribution
 from prescreen.questions import Question
 from prescreen.saved.model import SavedModel
 
@@ -27,8 +26,8 @@ _PEOPLE_AT_ONCE = 20_000
 Values = NDArray[np.float64]
 
 
-def reasons(model: SavedModel, codes: Values) -> list[pd.Series]:
-    """For the first, second and third reason, each person's; empty where fewer raised the risk."""
+def reasons(model: SavedModel, codes: Values) -> NDArray[np.object_]:
+    """Each person's (column) first, second and third reason; empty where there are fewer."""
     places = np.arange(codes.shape[1])
     if len(places) > _MOST_QUESTIONS and len(codes) > _SAMPLE:
         sample = codes[np.linspace(0, len(codes) - 1, _SAMPLE).astype(int)]
@@ -43,7 +42,7 @@ def reasons(model: SavedModel, codes: Values) -> list[pd.Series]:
                 rows = np.flatnonzero((best == column) & (found[:, column] > 1e-6))
                 question = model.fitted.questions[places[column]]
                 texts[rank, start + rows] = _worded(question, part[rows, places[column]])
-    return [pd.Series(row) for row in texts]
+    return texts
 
 
 def effects(model: SavedModel, codes: Values, places: NDArray[np.intp]) -> Values:
@@ -52,15 +51,15 @@ def effects(model: SavedModel, codes: Values, places: NDArray[np.intp]) -> Value
 
     own, found = log_odds(codes), np.empty((len(codes), len(places)))
     for column, place in enumerate(places):
-        values, shares = _usual(model.header["profile"]["questions"][model.questions[place]])
+        values, shares = _usual(model.fitted.distributions[place])
         changed = np.tile(codes.T, len(values)).T
         changed[:, place] = np.repeat(values, len(codes))
         found[:, column] = own - shares @ log_odds(changed).reshape(len(values), -1)
     return found
 
 
-def _usual(profile: Mapping[str, Any]) -> tuple[Values, Values]:
-    values, shares = np.array(profile["values"], dtype=float), np.array(profile["shares"])
+def _usual(own: Distribution) -> tuple[Values, Values]:
+    values, shares = np.append(own.values, np.nan), own.shares
     common = np.argsort(-shares, kind="stable")[: min(_USUAL_ANSWERS, np.count_nonzero(shares))]
     return values[common], shares[common] / shares[common].sum()
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.cohort.cells import BLANKS
 from prescreen.cohort.column import Token, token
+from prescreen.cohort.refusals import is_code_among_words, means_no_answer
 from prescreen.cohort.sheet import Sheet
 from prescreen.questions import Question, fold_text
 
@@ -38,7 +41,7 @@ def aligned(
     # A padded code, such as 010 beside 10, is its own text.
     keys = [level if level in known else token(level) for level in question.levels]
     labelled = {key: place for place, key in enumerate(keys)}
-    labelled = _short_forms(labelled) | labelled
+    labelled = short_forms(question.levels) | labelled
     places = [
         labelled.get(level, labelled.get(token(level), known.get(code, np.nan)))
         for level, code in zip(column.levels, column.codes, strict=True)
@@ -46,13 +49,20 @@ def aligned(
     unseen = [
         level
         for level, place in zip(column.levels, places, strict=True)
-        if np.isnan(place) and token(level) not in BLANKS - {"none"}
+        if np.isnan(place) and not _is_no_answer(token(level))
     ]
     return column.through(np.array(places, dtype=float)), unseen
 
 
-def _short_forms(places: dict[Token, int]) -> dict[Token, int]:
-    """Other spellings of a question's two answers."""
+def _is_no_answer(answer: Token) -> bool:
+    if isinstance(answer, float):
+        return is_code_among_words(answer)
+    return answer in BLANKS - {"none"} or means_no_answer(answer, answer)
+
+
+def short_forms(levels: Sequence[str]) -> dict[Token, int]:
+    """Other spellings of a question's two answers, each with its level."""
+    places = {token(level): place for place, level in enumerate(levels)}
     for spellings in _SPELLINGS:
         for pair in spellings:
             if set(places) == set(pair):

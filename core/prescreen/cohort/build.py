@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from prescreen.cohort.alerts import SELF_HARM, Alert, raise_alerts, study_alerts
 from prescreen.cohort.checks import check_included, check_words, refusal_notes
 from prescreen.cohort.cohort import Cohort, Sample
 from prescreen.cohort.column import Column
@@ -30,6 +32,7 @@ from prescreen.data import Data
 from prescreen.errors import DataError, Problems, SpecError, listing
 from prescreen.registry import Registry
 from prescreen.spec.outcomes import Outcome
+from prescreen.spec.refs import DatasetRef
 from prescreen.spec.study import Study
 
 MOST_SUBGROUPS = 60
@@ -46,11 +49,21 @@ class StudyData:
     roles: Mapping[str, str]
     cohorts: Mapping[str, Cohort]
     notes: Sequence[str]
+    alerts: Sequence[Alert]
+    filtered: Sequence[str]
+    """The columns that `where` reads."""
+
+
+def load_study_data(
+    ref: DatasetRef, study: Study, registry: Registry, frame: pd.DataFrame | None = None
+) -> Data:
+    ids = [study.columns.id] if study.columns.id else []
+    return load_data(ref, registry, "study", frame=frame, verbatim=ids)
 
 
 def build_cohorts(study: Study, registry: Registry, data: Data | None = None) -> StudyData:
     """`data`, if given, stands in for the spec's."""
-    data = data or load_data(study.data, registry, "study")
+    data = data or load_study_data(study.data, study, registry)
     defaults = default_outcomes(data)
     outcomes = study.outcomes or defaults
     if not outcomes:
@@ -59,7 +72,9 @@ def build_cohorts(study: Study, registry: Registry, data: Data | None = None) ->
             "Add one, such as `outcomes: {treated: {column: treatment, positive: Yes}}`.",
             key=("outcomes",),
         )
-    other = study.validation.external and load_data(study.validation.external, registry, "study")
+    other = study.validation.external and load_study_data(
+        study.validation.external, study, registry
+    )
     check_words(study.columns, [Sheet(d, study.columns, Problems()) for d in (data, other) if d])
     source = open_source(data, study, outcomes)
     external = _open_external(study, other, outcomes) if other else None
@@ -67,7 +82,12 @@ def build_cohorts(study: Study, registry: Registry, data: Data | None = None) ->
     roles = assign_roles(source.sheet, source.targets, site, source.rows)
     _hold_back(roles, source, defaults)
     own = {n: known_already(source.sheet, t, source.rows_of(n)) for n, t in source.targets.items()}
-    barred = {name for names in own.values() for name in names}
+    scales, conditions = [*outcomes.values(), *defaults.values()], study.screening.always_interview
+    alerts = study_alerts(source.sheet, scales, conditions, study.privacy.min_people)
+    # Whoever endorses such an item is interviewed anyway, so a model must find the others.
+    items = {alert.questions[0].name for alert in alerts if alert.reason == SELF_HARM}
+    roles |= {name: "item on self-harm" for name in items if roles[name] == PREDICTOR}
+    barred = {name for names in own.values() for name in names} - items
     roles |= dict.fromkeys(barred, PREDICTOR)
     notes, shared = [*data.notes, *_set_aside_lacking(roles, source, site)], None
     if external is not None:
@@ -90,8 +110,11 @@ def build_cohorts(study: Study, registry: Registry, data: Data | None = None) ->
             shared.external, {shared.headers[n]: PREDICTOR for n in shared.values}
         )
         shared, copies = replace(shared, external=external), copies + more
-    cohorts = {n: _cohort(study, n, offered[n], source, shared, site) for n in outcomes}
-    return StudyData(source, external, outcomes, roles, cohorts, [*copies, *notes])
+    cohorts = {n: _cohort(study, n, offered[n], source, shared, site, alerts) for n in outcomes}
+    filtered = source.sheet.match(study.where)
+    return StudyData(
+        source, external, outcomes, roles, cohorts, [*copies, *notes], alerts, filtered
+    )
 
 
 def _set_aside_lacking(roles: dict[str, str], source: Source, site: str | None) -> list[str]:
@@ -162,23 +185,28 @@ def _cohort(
     source: Source,
     shared: Shared | None,
     site: str | None,
+    alerts: Sequence[Alert],
 ) -> Cohort:
     sheet, target = source.sheet, source.targets[outcome]
     leaks = target.later is None and any(s.use == "outcome_items" for s in study.shortcuts)
     items = target.items if leaks else []
     questions = tuple(question_of(sheet, name) for name in [*predictors, *items])
-    sample = _sample(source, outcome, [sheet[q.name].values for q in questions], site)
+    sample = _sample(source, outcome, [sheet[q.name].values for q in questions], site, alerts)
     cohort = Cohort(outcome, target.definition, questions, tuple(predictors), sample)
     if shared is None:
         return cohort
     values = shared.values | shared_questions(items, source, shared.external).values
     blank = np.full(len(shared.external.sheet), np.nan)
     columns = [values.get(question.name, blank) for question in questions]
-    return replace(cohort, external=_sample(shared.external, outcome, columns, None))
+    return replace(cohort, external=_sample(shared.external, outcome, columns, None, alerts))
 
 
 def _sample(
-    source: Source, outcome: str, columns: list[NDArray[np.float64]], site: str | None
+    source: Source,
+    outcome: str,
+    columns: list[NDArray[np.float64]],
+    site: str | None,
+    alerts: Sequence[Alert],
 ) -> Sample:
     sheet, target, rows = source.sheet, source.targets[outcome], source.rows_of(outcome)
 
@@ -188,7 +216,8 @@ def _sample(
     codes = np.empty((len(rows), len(columns)), order="F")
     for place, values in enumerate(columns):
         codes[:, place] = values[rows]
-    dropped = {**source.dropped, target.unknown: int(source.kept.sum()) - len(rows)}
+    left_out = {**source.dropped, target.unknown: np.setdiff1d(np.flatnonzero(source.kept), rows)}
+    dropped = {**sheet.data.dropped, **{reason: len(own) for reason, own in left_out.items()}}
     time = sheet[sheet.roles["time"]] if "time" in sheet.roles else None
     ahead = target.later is not None
     return Sample(
@@ -201,6 +230,10 @@ def _sample(
         site=cut(sheet[site]) if site else None,
         design=read_design(sheet, source.people, rows),
         dropped={reason: count for reason, count in dropped.items() if count},
+        dropped_people={
+            reason: len(np.unique(source.people[own])) for reason, own in left_out.items()
+        },
+        alerted=raise_alerts(alerts, sheet).urgency[rows] > 0,
         source=sheet.data.source,
         outcome_time=cut(target.column_at_outcome(time)) if time and ahead else None,
         last_score=None if target.last_score is None else target.last_score[rows],

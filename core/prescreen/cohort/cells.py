@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -31,6 +32,8 @@ class Rules:
     valid: tuple[float | None, float | None] | None = None
     exact: frozenset[str] = frozenset()
     """Codes such as `010`, whose leading zeros set them apart from a number."""
+    hidden: Mapping[str, object] = field(default_factory=dict)
+    """As `recode`, by each answer's `digest`."""
 
     def token(self, value: object) -> Token:
         return shown(value) if self.exact and shown(value) in self.exact else token(value)
@@ -44,6 +47,11 @@ class Cell:
     text: str
     count: int
     names: frozenset[Token]
+
+
+def digest(answer: Token) -> str:
+    """Recognises an answer without spelling it."""
+    return hashlib.sha256(shown(answer).encode(errors="replace")).hexdigest()[:16]
 
 
 def distinct_cells(cells: pd.Series) -> tuple[NDArray[np.intp], pd.Index]:
@@ -71,6 +79,9 @@ def read_cells(
         code = WHOLE.sub(r"\1", shown(value).casefold()) if as_text else key(value)
         text = labels.get(code) or shown(value)
         names = {code, key(text)} if code in labels or as_text else {code}
+        recode |= {
+            n: rules.hidden[digest(n)] for n in names if rules.hidden and digest(n) in rules.hidden
+        }
         rule = next((n for n in (code, key(text)) if n in recode), "*") if recode else None
         if names & missing:
             found.append(None)

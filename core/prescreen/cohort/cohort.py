@@ -51,6 +51,10 @@ class Sample:
     site: Column | None = None
     design: Design | None = None
     dropped: Mapping[str, int] = field(default_factory=dict)
+    dropped_people: Mapping[str, int] = field(default_factory=dict)
+    """The people behind each count of `dropped`, where the table has their rows."""
+    alerted: NDArray[np.bool_] | None = None
+    """Which rows call for an interview whatever the risk."""
     source: str = ""
     outcome_time: Column | None = None
     """Under `ahead`, the time of the visit that gives each row's outcome."""

@@ -28,8 +28,6 @@ _MEASURE = re.compile(
     r"\b(age|aged|idade|edad|alter|years?|yrs?|months?|weeks?|days?|hours?|minutes?|birth|born|yob"
     r"|height|weight|bmi|income|salary|score|total|count|steps|rate|pressure)\b"
 )
-# An answer that fewer people gave could point to one of them.
-FEW_PEOPLE = 5
 
 
 def words_of(name: str) -> str:

@@ -29,7 +29,10 @@ def read_column(name: str, cells: pd.Series, entry: Entry, rules: Rules) -> Colu
     kind = kind or ("category" if rules.exact else None)
     if kind == "date" or (kind is None and _holds_dates(cells)):
         return Column(name, label, "date", _days(name, cells))
-    plain = not (entry.answers or rules.recode or rules.order) and kind in (None, "number")
+    plain = not (entry.answers or rules.recode or rules.hidden or rules.order) and kind in (
+        None,
+        "number",
+    )
     if plain and cells.dtype.kind in "iuf":
         column = plain_numbers(name, label, cells, [*entry.missing, *rules.missing])
         return within(column, rules.valid)

@@ -86,7 +86,7 @@ def _score(
     # Words and numbers may share an item, so each distinct answer is read as it stands.
     column = sheet.as_answers(name)
     by_level = np.full(len(column.levels), np.nan)
-    worded = [by_wording(level, instrument) for level in column.levels]
+    worded = [by_wording(level, instrument.wording) for level in column.levels]
     refusals, by_label = sheet.reading(name).refusals, _is_worded(sheet, name, instrument)
     for level in np.unique(column.values[kept & np.isfinite(column.values)]).astype(int):
         code, text = column.codes[level], column.levels[level]
@@ -121,16 +121,18 @@ def _lookup(
 def _is_worded(sheet: Sheet, name: str, instrument: Instrument) -> bool:
     """Whether the item's labels give each step of the instrument's scale that people took."""
     labels = [*sheet.entry(name).answers.values(), *sheet[name].levels]
-    steps = {by_wording(label, instrument) for label in labels} - {None}
+    steps = {by_wording(label, instrument.wording) for label in labels} - {None}
     whole = len(steps) > instrument.range[1] - instrument.range[0]
     levels = sheet[name].levels
-    return whole or (bool(levels) and None not in [by_wording(text, instrument) for text in levels])
+    return whole or (
+        bool(levels) and None not in [by_wording(text, instrument.wording) for text in levels]
+    )
 
 
-def by_wording(label: str, instrument: Instrument) -> int | None:
+def by_wording(label: str, wording: Mapping[str, int]) -> int | None:
     words = str(token(label)).lstrip("0123456789.:=-) ")
     # "None" alone is the K6's lowest answer; "Something else" is not its "Some".
-    starts = (s for start, s in instrument.wording.items() if f"{words} ".startswith(f"{start} "))
+    starts = (s for start, s in wording.items() if f"{words} ".startswith(f"{start} "))
     return next(starts, None)
 
 

@@ -122,7 +122,8 @@ class Sheet:
             self._read[name] = self._inferred(name)
         return self._read[name]
 
-    def _under(self, name: str, rules: Rules) -> Column:
+    def under(self, name: str, rules: Rules) -> Column:
+        """The column as these rules alone would have it."""
         return read_column(name, self.cells(name), self.entry(name), rules)
 
     def _inferred(self, name: str) -> Reading:
@@ -130,20 +131,20 @@ class Sheet:
         if name == self.roles.get("id"):
             rules = replace(rules, type="text", missing=[*rules.missing, *BLANKS])
         if not self.infers or name in (*self.roles.values(), *self.lists["replicate_weights"]):
-            return Reading(self._under(name, rules), rules)
+            return Reading(self.under(name, rules), rules)
         rules = replace(rules, exact=inference.padded_codes(self.cells(name), rules))
-        column = self._under(name, rules)
+        column = self.under(name, rules)
         if not entry.type and (noughts := inference.labelled_noughts(column, entry)):
             rules = replace(rules, recode={**noughts, **rules.recode})
-            column = self._under(name, rules)
+            column = self.under(name, rules)
         refusals, doubtful = inference.find_refusals(column, entry, rules)
         refused = inference.refusal_words(column, entry, refusals)
         if refusals:
             rules = replace(rules, missing=[*rules.missing, *refusals])
-            column = self._under(name, rules)
+            column = self.under(name, rules)
         if column.says_none and inference.is_count(column) and not self._none_is_blank:
             rules = replace(rules, recode={**rules.recode, "None": 0})
-            column = self._under(name, rules)
+            column = self.under(name, rules)
         if column.type == "number" and not (rules.type or entry.type):
             column = inference.as_yes_or_no(column)
         return Reading(column, rules, tuple(refusals), tuple(refused), tuple(doubtful))
@@ -152,14 +153,14 @@ class Sheet:
     def _none_is_blank(self) -> bool:
         """Whether the file writes None for no value, as shown by a column that is no count."""
         texts = (name for name in self.names if self.cells(name).dtype.kind == "O")
-        columns = (self._under(name, self.rules[name]) for name in texts)
+        columns = (self.under(name, self.rules[name]) for name in texts)
         return any(column.says_none and not inference.is_count(column) for column in columns)
 
     def as_written(self, name: str, **changes: Any) -> Column:
         """The column under the spec's rules with these `changes`, in which refusals are answers."""
         reading = self.reading(name)
         missing = [code for code in reading.rules.missing if code not in reading.refusals]
-        return self._carried(self._under(name, replace(reading.rules, missing=missing, **changes)))
+        return self._carried(self.under(name, replace(reading.rules, missing=missing, **changes)))
 
     def as_answers(self, name: str) -> Column:
         """The column with each distinct cell as an answer of its own, whatever its type."""
@@ -169,8 +170,14 @@ class Sheet:
         invalid = np.isnan(self._recorded(name).values)
         return self._carried(replace(column, values=np.where(invalid, np.nan, column.values)))
 
+    def as_raw(self, name: str, **rules: Any) -> Column:
+        """The column with each distinct cell as an answer of its own, and nothing recoded."""
+        return self.under(
+            name, Rules(type="category", exact=self.reading(name).rules.exact, **rules)
+        )
+
     def as_numbers(self, name: str) -> Column:
-        return self._carried(self._under(name, replace(self.reading(name).rules, type="number")))
+        return self._carried(self.under(name, replace(self.reading(name).rules, type="number")))
 
     def cells(self, name: str) -> pd.Series:
         return self.data.table.iloc[:, self._places[name]]

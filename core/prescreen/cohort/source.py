@@ -30,11 +30,16 @@ def load_data(
     purpose: Literal["study", "prediction"],
     wanted: Collection[str] | None = None,
     frame: pd.DataFrame | None = None,
+    verbatim: Collection[str] = (),
 ) -> Data:
     """Load a dataset that is written as in a spec. `frame` stands in for its file."""
     ref = spec if isinstance(spec, DatasetRef) else validate(DatasetRef, spec, registry)
     request = Request(
-        purpose, partial(load_data, registry=registry, purpose=purpose), wanted, frame
+        purpose,
+        partial(load_data, registry=registry, purpose=purpose, verbatim=verbatim),
+        wanted,
+        frame,
+        verbatim,
     )
     try:
         data = ref.build(registry).load(request)
@@ -58,7 +63,8 @@ class Source:
     people: NDArray[np.intp]
     """A number for each row's person. Copies of a row have one number."""
     kept: NDArray[np.bool_]
-    dropped: Mapping[str, int]
+    dropped: Mapping[str, NDArray[np.intp]]
+    """The rows that were left out, by reason."""
     targets: Mapping[str, Target]
 
     @cached_property
@@ -79,9 +85,9 @@ def open_source(
 ) -> Source:
     problems = Problems()
     sheet = Sheet(data, study.columns, problems, strict=strict)
-    kept, dropped = np.ones(len(sheet), dtype=bool), dict(data.dropped)
+    kept, dropped = np.ones(len(sheet), dtype=bool), {}
     for reason, unusable in data.unusable.items():
-        dropped[reason], kept = int((kept & unusable).sum()), kept & ~unusable
+        dropped[reason], kept = np.flatnonzero(kept & unusable), kept & ~unusable
     for pattern, condition in study.where.items():
         with problems.at("where", pattern):
             name = sheet.one(pattern)
@@ -91,8 +97,8 @@ def open_source(
                 raise DataError.of(doubts)
             if not (kept & meets).any():
                 raise DataError("No row meets this condition.", "Loosen it.")
-            dropped[f"Outside the study: {requirement(sheet[name], condition)}"] = int(
-                (kept & ~meets).sum()
+            dropped[f"Outside the study: {requirement(sheet[name], condition)}"] = np.flatnonzero(
+                kept & ~meets
             )
             kept &= meets
     targets = {}

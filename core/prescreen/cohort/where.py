@@ -16,11 +16,17 @@ from prescreen.spec.columns import Condition
 
 def kept_by(sheet: Sheet, name: str, condition: Condition) -> NDArray[np.bool_]:
     """A row with no answer meets only a `not`."""
-    column, keep = sheet[name], np.ones(len(sheet), dtype=bool)
+    names_answers = condition.among is not None or condition.without is not None
+    return meets(sheet[name], sheet.as_written(name) if names_answers else sheet[name], condition)
+
+
+def meets(column: Column, written: Column, condition: Condition) -> NDArray[np.bool_]:
+    """Bounds are read on `column`, and answers on `written`, in which refusals are answers too."""
+    keep = np.ones(len(column.values), dtype=bool)
     if condition.among is not None:
-        keep &= sheet.as_written(name).among(condition.among)
+        keep &= written.among(condition.among)
     if condition.without is not None:
-        keep &= ~sheet.as_written(name).among(condition.without)
+        keep &= ~written.among(condition.without)
     if condition.min is not None:
         keep &= beyond(column, condition.min) >= 0
     if condition.max is not None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ from prescreen.metrics.measure import confusion_cells, measure
 from prescreen.metrics.scored import Floats, Scored
 from prescreen.spec.metrics import LABELS
 
-_UNBOUNDED = ("kappa", "calibration_slope", "calibration_intercept", "interviews_saved")
+DIFFERENCE = "difference"
+_UNBOUNDED = (DIFFERENCE, "kappa", "calibration_slope", "calibration_intercept", "interviews_saved")
 
 
 class Interval(NamedTuple):
@@ -32,7 +33,18 @@ class Estimate:
     """The half-width of the interval, in standard errors."""
     basis: int
     """The people behind it, for a share that every replicate puts at exactly 0 or 1."""
+    degrees: int
+    overlap: float
+    """What the error is multiplied by for folds that share training rows. `stretch` holds it."""
     exact_error: float | None = None
+
+    @property
+    def deviations(self) -> Floats:
+        """The replicates' deviations, scaled so that their squares add up to the variance."""
+        centred = np.nan_to_num(
+            self.replicates - np.nanmean(np.append(self.replicates, self.value))
+        )
+        return np.asarray(centred * np.nan_to_num(self.error) / (np.linalg.norm(centred) or 1))
 
     @property
     def error(self) -> float:
@@ -56,6 +68,11 @@ class Estimate:
         return Interval(
             value, *expit(logit(value) + np.array([-reach, reach]) / (value * (1 - value)))
         )
+
+    def less(self, other: Estimate) -> Estimate:
+        """The paired difference as an estimate, to be compared with others in turn."""
+        value, replicates = self.value - other.value, self.replicates - other.replicates
+        return replace(self, metric=DIFFERENCE, value=value, replicates=replicates)
 
     def minus(self, other: Estimate) -> Interval:
         """Paired if both come from one resampling; otherwise their errors add."""
@@ -96,6 +113,8 @@ def estimates(
             # No model shapes the prevalence.
             stretch * (1.0 if name == "prevalence" else overlap_factor(folds)),
             bases.get(name, min(bases["sensitivity"], bases["specificity"])),
+            degrees,
+            overlap_factor(folds),
         )
         for name in wanted
     }

@@ -11,7 +11,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from prescreen.cohort.cohort import Cohort, Sample
-from prescreen.cohort.identity import FEW_PEOPLE
 from prescreen.evaluation.estimates import Estimate, estimates
 from prescreen.evaluation.held import Held, Line
 from prescreen.evaluation.prevalence import prevalence
@@ -27,11 +26,11 @@ PLAIN, SURVEY = "none", "survey"
 Cell = tuple[Line, str, str]
 
 
-def subgroups_of(sample: Sample) -> Iterator[tuple[str, NDArray[np.bool_]]]:
+def subgroups_of(sample: Sample, least: int) -> Iterator[tuple[str, NDArray[np.bool_]]]:
     for column in sample.subgroups:
         for value in np.unique(column.values[np.isfinite(column.values)]):
             members = column.values == value
-            if len(np.unique(sample.people[members])) >= FEW_PEOPLE:
+            if len(np.unique(sample.people[members])) >= least:
                 yield f"{column.name}={column.text(value)}", members
 
 
@@ -74,7 +73,7 @@ class Evaluation:
             return
         groups = {EVERYONE: np.ones(len(sample), dtype=bool)}
         if (line.protocol, line.condition) == (HONEST, CLEAN):
-            groups |= dict(subgroups_of(sample))
+            groups |= dict(subgroups_of(sample, self.study.privacy.min_people))
         for weighting in (PLAIN, SURVEY) if sample.design else (PLAIN,):
             resampling = self._resampling(line.outcome, sample, weighting)
             scored = resampling.weighed(held.scored, held.places)

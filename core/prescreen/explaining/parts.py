@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from prescreen.cohort.column import shown
 from prescreen.metrics.measure import Metric
 from prescreen.pipeline.fitted import Fitted
 from prescreen.pipeline.prepare import NO_ANSWER
@@ -47,11 +48,11 @@ class Parts:
 
     def prepared(self, rows: Rows) -> NDArray[Any]:
         """The rows as this model's estimator gets them."""
-        return np.ascontiguousarray(self.model.preparer.transform(rows.codes_of(self.model.names)))
+        return np.ascontiguousarray(self.model.preparer.transform(self.model.on(rows).codes))
 
     def codes(self, rows: Rows) -> NDArray[np.float64]:
         """The rows with one column for each part."""
-        return self.prepared(rows) if self.encoded else rows.codes_of(self.names)
+        return self.prepared(rows) if self.encoded else np.array(self.model.on(rows).codes)
 
     def totals(self, by_column: NDArray[Any]) -> NDArray[np.float64]:
         """Adds up the prepared columns of each part."""
@@ -86,7 +87,7 @@ class Parts:
         questions = self.model.questions
         said = [
             {q.name: _text(q, code) for q, code in zip(questions, codes, strict=True)}
-            for codes in rows.codes_of(self.model.names)
+            for codes in self.model.on(rows).codes
         ]
         if not self.encoded:
             return [list(row.values()) for row in said]
@@ -103,4 +104,9 @@ class Parts:
 def _text(question: Question, code: float) -> str:
     if np.isnan(code):
         return NO_ANSWER
-    return f"{code:.6g}" if question.is_number else question.levels[int(code)]
+    # To two digits, a number is no longer one person's own.
+    return (
+        shown(float(f"{code:.2g}") if abs(code) < 1900 or abs(code) > 2100 else code)
+        if question.is_number
+        else question.levels[int(code)]
+    )

@@ -120,7 +120,7 @@ class _Search:
 
     def _is_worded(self, name: str) -> bool:
         labels = self.answers[name].values()
-        return all(by_wording(label, self.instrument) is not None for label in labels)
+        return all(by_wording(label, self.instrument.wording) is not None for label in labels)
 
     def _is_first(self, name: str) -> bool:
         return bool(self.kind.first_item) and self.kind.first_item in self.sheet[name].label.lower()
@@ -165,7 +165,9 @@ class _Search:
 
     def _labels_direction(self, items: list[str]) -> float:
         """Which way scores run along the codes, where only some, such as the ends, are labelled."""
-        pairs = ((c, by_wording(t, self.instrument)) for c, t in self.answers[items[0]].items())
+        pairs = (
+            (c, by_wording(t, self.instrument.wording)) for c, t in self.answers[items[0]].items()
+        )
         known = sorted((c, s) for c, s in pairs if isinstance(c, float) and s is not None)
         return known[-1][1] - known[0][1] if known else 0
 

@@ -39,6 +39,10 @@ class Context:
     progress: Callable[..., None] = _silent
     scope: str = ""
     code: str = ""
+    min_people: int = 5
+    """The study's `privacy.min_people`."""
+    inner: bool = False
+    """Whether this work serves an inner fold, where a costly selector may cut corners."""
 
     def on(self, rows: Rows, stage: str, component: Component | None = None) -> Context:
         """The context of a stage on these rows, with its own seed and its own cache."""
@@ -48,7 +52,9 @@ class Context:
             code = self.registry.fingerprint([component, *components_in(component, self.registry)])
         seed = seed_of(rows.seed, stage)
         scope = key_of(rows.key, seed, rows.preparation, rows.balancing, rows.inner_folds)
-        return replace(self, seed=seed, scope=key_of(scope, self.sensitivity), code=code)
+        return replace(
+            self, seed=seed, scope=key_of(scope, self.sensitivity, self.inner), code=code
+        )
 
     def metric(self, name: str | MetricRef) -> Metric:
         if isinstance(name, MetricRef):

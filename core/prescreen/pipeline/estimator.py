@@ -20,7 +20,14 @@ def train(estimator: Any, rows: Rows) -> Any:
     takes = inspect.signature(estimator.fit).parameters
     # Copies, because other fits share the rows and an estimator may write on what it is given.
     if "rows" in takes:
+        calls = len(rows.balanced)
         estimator.fit(np.array(rows.prepared, order="C"), rows.truth.astype(int), rows=rows)
+        if rows.balancing is not None and len(rows.balanced) == calls:
+            raise PluginError(
+                f"{type(estimator).__name__} takes `rows` and never calls `rows.balance`, so "
+                "`balance` would do nothing.",
+                "Learn from what `rows.balance()` gives, or drop `balance`.",
+            )
         return estimator
     prepared, truth, weights = rows.balance(weighted="sample_weight" in takes)
     extra = {} if weights is None else {"sample_weight": weights}
@@ -33,8 +40,8 @@ def gives_margins(estimator: Any) -> bool:
 
 
 def weighs_classes(estimator: Any) -> bool:
-    """Whether the estimator's own options tilt its probabilities."""
-    options = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    """Whether an estimator's options, or options given as a dict, tilt its probabilities."""
+    options = estimator if isinstance(estimator, dict) else getattr(estimator, "get_params", dict)()
     neutral: dict[str, list[object]] = {
         "class_weight": [None],
         "scale_pos_weight": [None, 1],
@@ -52,12 +59,14 @@ def scores_of(estimator: Any, prepared: NDArray[Any]) -> NDArray[np.float64]:
     if isinstance(estimator, float):
         return np.full(len(prepared), estimator)
     prepared = np.array(prepared, order="C")
+    # Probabilities come in the order of `classes_`, and a margin favours the last.
+    case = int(np.argmax(getattr(estimator, "classes_", (0, 1))))
     if hasattr(estimator, "predict_proba"):
-        scores = np.clip(estimator.predict_proba(prepared)[:, 1], 0, 1)
+        scores = np.clip(estimator.predict_proba(prepared)[:, case], 0, 1)
+    elif gives_margins(estimator):
+        scores = estimator.decision_function(prepared) * (1 if case else -1)
     else:
-        scores = (estimator.decision_function if gives_margins(estimator) else estimator.predict)(
-            prepared
-        )
+        scores = estimator.predict(prepared)
     if np.shape(scores) != (len(prepared),) or not np.isfinite(scores).all():
         raise PluginError(
             f"{type(estimator).__name__} did not give one finite score for each row.",

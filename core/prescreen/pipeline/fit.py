@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,12 @@ from prescreen.metrics.scored import Scored
 from prescreen.pipeline.balance import share_after
 from prescreen.pipeline.calibrate import Line, learn_line, risks_of
 from prescreen.pipeline.context import Context
+from prescreen.pipeline.distribution import Distribution, learn_distribution, with_relations
 from prescreen.pipeline.estimator import gives_margins, scores_of, train, weighs_classes
 from prescreen.pipeline.fitted import Fitted
+from prescreen.pipeline.pooling import Pool
 from prescreen.pipeline.rows import Rows
-from prescreen.pipeline.select import offered, select
+from prescreen.pipeline.select import offered, select, selected
 from prescreen.pipeline.threshold import for_sensitivity, youden_by_fold
 from prescreen.pipeline.tune import Candidate, count_trials, search
 from prescreen.spec.refs import validate
@@ -27,41 +30,82 @@ from prescreen.spec.stages import ModelSpec, Sensitivity, Tune
 
 def fit(spec: ModelSpec, rows: Rows, context: Context, *, choose_on: Rows | None = None) -> Fitted:
     """`choose_on` is for the shortcut `select_before_split` alone."""
-    rows, details = offered(spec, rows, context), {}
-    if spec.select is not None:
-        seen = rows if choose_on is None else offered(spec, choose_on, context)
-        names, details["select"] = select(spec, seen, context)
-        rows = rows.keep(names if choose_on is None else [n for n in names if n in rows.names])
-    folds = _InnerFolds(rows)
-    trial = _Trial(spec, {}, rows, folds, context)
+    outermost, calls = rows.pools is None, len(rows.balanced)
+    whole = rows = offered(spec, rows, context)
+    details: dict[str, Any] = {}
+    if spec.select is not None and choose_on is not None:
+        names, details["select"] = select(spec, offered(spec, choose_on, context), context)
+        rows = rows.keep([name for name in names if name in rows.names])
+    elif spec.select is not None:
+        rows, details["select"] = selected(spec, rows, context)
+    trial = _Trial(spec, {}, rows, _InnerFolds(spec, rows, whole, context), context)
     if spec.tune is not None and rows.features:
         trial, details["tune"] = _tuned(spec.tune, trial)
         details["tuned"] = dict(trial.candidate)
     estimator = train(trial.build(rows), rows)
+    details["balanced"] = any(rows.balanced[calls:])
     if isinstance(estimator, float):
         share = share_after(rows.truth, None)
         cut = spec.threshold if isinstance(spec.threshold, float) else share
-        return Fitted(rows.questions, rows.preparer, share, None, cut, details)
-    details["model"] = dict(trial.model.details(estimator, rows))
-    if spec.threshold == "youden":
-        details["threshold"] = youden_by_fold(trial.risks)
-    learned = estimator, trial.line, trial.threshold, details
-    return Fitted(rows.questions, rows.preparer, *learned, trial.model.portable)
+        fitted = Fitted(rows.questions, rows.preparer, share, None, cut, details)
+    else:
+        details["model"] = dict(trial.model.details(estimator, rows))
+        if spec.threshold == "youden":
+            details["threshold"] = youden_by_fold(trial.risks)
+        learned = estimator, trial.line, trial.threshold, details
+        fitted = Fitted(rows.questions, rows.preparer, *learned, trial.model.portable)
+    if not outermost or rows.pools is None:
+        return fitted
+    pools = tuple(rows.pools[name] for name in rows.names)
+    return replace(fitted, pools=pools, describe=cache(partial(_described, rows, pools, context)))
+
+
+def _described(rows: Rows, pools: Sequence[Pool], context: Context) -> tuple[Distribution, ...]:
+    codes, people, least = rows.codes[rows.real], rows.people[rows.real], context.min_people
+    found = [
+        learn_distribution(q, codes[:, n], people, least) for n, q in enumerate(rows.questions)
+    ]
+    averaged = [place for place, pool in enumerate(pools) if pool.fill is not None]
+    return with_relations(found, averaged, rows.questions, codes, rows.truth[rows.real], least)
+
+
+def needs_calibration(spec: ModelSpec, model: Model, estimator: Any = None) -> bool:
+    """Whether the spec asks for it, or leaves it open and the model gives no risks.
+
+    Without the unfitted `estimator`, the answer goes by the model's options alone.
+    """
+    if spec.calibrate != "auto":
+        return spec.calibrate == "sigmoid"
+    are_risks = model.gives_risks and (estimator is None or hasattr(estimator, "predict_proba"))
+    tilted = spec.balance is not None or weighs_classes(
+        estimator if estimator is not None else spec.options
+    )
+    # Questions that were picked for fitting these rows make a model too sure of itself.
+    return not are_risks or tilted or (spec.select is not None and not model.calibrates)
 
 
 @dataclass
 class _InnerFolds:
-    """Training and validation rows, each pair prepared once for all candidates."""
+    """Training and validation rows, each pair selected and prepared once for all candidates."""
 
+    spec: ModelSpec
     rows: Rows
+    before_selection: Rows
+    context: Context
 
     @cached_property
     def pairs(self) -> list[tuple[Rows, Rows]]:
         rows = self.rows
         if rows.peek is not None:
             return [(rows, rows.peek.held_out_from(rows))]
-        training = [(rows.take(train), held) for train, held in rows.inner_splits()]
-        return [(part, rows.take(held).held_out_from(part)) for part, held in training]
+        source = rows if rows.reselect is None else self.before_selection
+        training = [(self._part(source.take(train)), held) for train, held in rows.inner_splits()]
+        return [(part, source.take(held).held_out_from(part)) for part, held in training]
+
+    def _part(self, rows: Rows) -> Rows:
+        if self.rows.reselect is None:
+            return rows
+        return selected(self.spec, rows, replace(self.context, inner=True))[0]
 
 
 @dataclass
@@ -98,14 +142,9 @@ class _Trial:
 
     @cached_property
     def line(self) -> Line | None:
-        margins = gives_margins(self._unfitted)
-        are_risks = self.model.gives_risks and hasattr(self._unfitted, "predict_proba")
-        tilted = self.spec.balance is not None or weighs_classes(self._unfitted)
-        if self.spec.calibrate == "none" or (
-            self.spec.calibrate == "auto" and are_risks and not tilted
-        ):
+        if not needs_calibration(self.spec, self.model, self._unfitted):
             return None
-        return learn_line(self.scores.risk, self.scores.truth, margins)
+        return learn_line(self.scores.risk, self.scores.truth, gives_margins(self._unfitted))
 
     @property
     def risks(self) -> Scored:

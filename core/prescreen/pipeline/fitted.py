@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from prescreen.pipeline import blanks
 from prescreen.pipeline.calibrate import Line, risks_of
-from prescreen.pipeline.em import Normal
+from prescreen.pipeline.distribution import Distribution
 from prescreen.pipeline.estimator import gives_margins, scores_of
-from prescreen.pipeline.prepare import Encoder, Feature, Preparer
+from prescreen.pipeline.pooling import Pool
+from prescreen.pipeline.prepare import Preparer
 from prescreen.pipeline.rows import Rows
+from prescreen.pipeline.state import fields_of, state_of
 from prescreen.questions import Question
+
+Values = NDArray[np.float64]
+
+# A question that more people than this left blank was not put to everyone.
+_SKIPPED = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,50 +39,84 @@ class Fitted:
     """What each stage left for the report. It is not saved with the model."""
     portable: Callable[[Any], Any] | None = None
     """Gives the form in which the estimator is saved."""
+    pools: tuple[Pool, ...] = ()
+    """How each question's rare answers are pooled. A model inside another has none."""
+    describe: Callable[[], tuple[Distribution, ...]] = tuple
+    """Gives `distributions`, which most fits never need."""
 
     @property
     def names(self) -> list[str]:
         return [question.name for question in self.questions]
 
-    def risk(self, rows: Rows | NDArray[np.float64]) -> NDArray[np.float64]:
-        """The risk of each row; an array holds codes, with a column for each of `questions`."""
-        codes = rows.codes_of(self.names) if isinstance(rows, Rows) else rows
+    @property
+    def distributions(self) -> tuple[Distribution, ...]:
+        """How the training rows answered each question."""
+        return self.describe()
+
+    def risk(self, rows: Rows | Values) -> Values:
+        """The risk of each row; an array holds codes, with a column for each of `questions`.
+
+        A blank that training had too few of gives the mean risk over the likely answers.
+        """
+        codes = self._pooled(rows)
+        filled = self._filled(codes)
+        if filled is codes:
+            return self.plain_risk(codes)
+        return blanks.averaged(self.plain_risk, codes, filled, self.distributions)
+
+    def highest_risk(self, codes: Values) -> tuple[Values, NDArray[np.intp]]:
+        """Each row's risk with the worst answers in its blanks, and the blank that matters most.
+
+        That is a place in `questions`, or -1. A question that is often skipped does not count.
+        """
+        codes = self._pooled(codes)
+        gaps = np.isnan(codes) & np.array(self.put_to_everyone, dtype=bool)
+        return blanks.highest(self.plain_risk, gaps, self._filled(codes), self.distributions)
+
+    @property
+    def put_to_everyone(self) -> list[bool]:
+        """For each question, whether a blank is an omission and no skip."""
+        pairs = zip(self.pools, self.distributions, strict=True)
+        return [pool.fill is not None or bool(own.shares[-1] < _SKIPPED) for pool, own in pairs]
+
+    def on(self, rows: Rows) -> Rows:
+        """The rows as this model sees them: its questions, with rare answers pooled."""
+        if not self.pools or rows.pools is not None:
+            return rows.keep(self.names)
+        return rows.pooled(self.questions, dict(zip(self.names, self.pools, strict=True)))
+
+    def plain_risk(self, codes: Values) -> Values:
+        """The risk of codes that are pooled already, with blanks as the preparation has them."""
         return self.risk_of_prepared(self.preparer.transform(codes))
 
-    def scores(self, codes: NDArray[np.float64]) -> NDArray[np.float64]:
+    def scores(self, codes: Values) -> Values:
         """The estimator's own probabilities, or else its margins, before any calibration."""
-        return scores_of(self.estimator, self.preparer.transform(codes))
+        return scores_of(self.estimator, self.preparer.transform(self._filled(self._pooled(codes))))
 
-    def risk_of_prepared(self, prepared: NDArray[Any]) -> NDArray[np.float64]:
+    def risk_of_prepared(self, prepared: NDArray[Any]) -> Values:
         scores = scores_of(self.estimator, prepared)
         return np.asarray(risks_of(scores, gives_margins(self.estimator), self.calibration), float)
 
-    # Saved models hold this state and this class's name, so both are part of their format.
+    def _pooled(self, rows: Rows | Values) -> Values:
+        codes = rows.codes_of(self.names) if isinstance(rows, Rows) else rows
+        if not self.pools:
+            return codes
+        return np.array([pool.apply(own) for pool, own in zip(self.pools, codes.T, strict=True)]).T
+
+    def _filled(self, codes: Values) -> Values:
+        """`codes` itself, if no blank needs a stand-in."""
+        if not self.pools:
+            return codes
+        fills = np.array([np.nan if pool.fill is None else pool.fill for pool in self.pools])
+        unlearned = np.isnan(codes) & ~np.isnan(fills)
+        return np.where(unlearned, fills, codes) if unlearned.any() else codes
+
     def __getstate__(self) -> dict[str, Any]:
-        encoders = [
-            vars(encoder) | {"features": [list(feature) for feature in encoder.features]}
-            for encoder in self.preparer.encoders
-        ]
-        return {
-            "questions": [asdict(question) for question in self.questions],
-            "encoders": encoders,
-            "dtype": self.preparer.dtype,
-            "normal": self.preparer.normal and vars(self.preparer.normal),
-            "estimator": self.portable(self.estimator) if self.portable else self.estimator,
-            "calibration": self.calibration,
-            "threshold": self.threshold,
-        }
+        return state_of(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        encoders = tuple(
-            Encoder(**saved | {"features": tuple(Feature(*f) for f in saved["features"])})
-            for saved in state["encoders"]
-        )
-        normal = Normal(**state["normal"]) if state.get("normal") else None
-        vars(self).update(
-            {name: state[name] for name in ("estimator", "calibration", "threshold")},
-            questions=tuple(Question(**question) for question in state["questions"]),
-            preparer=Preparer(encoders, state["dtype"], normal),
-            details={},
-            portable=None,
-        )
+        vars(self).update(vars(Fitted(**fields_of(state))))
+
+
+# An ensemble's file names its members' class, so that must be the public name, which never moves.
+Fitted.__module__ = "prescreen"

@@ -179,6 +179,13 @@ def _learn_number(name: str, values: Values, options: Prepare) -> Encoder:
     centre, spread = 0.0, 1.0
     if options.scale == "standard":
         centre, spread = filled.mean(), filled.std()
+    elif options.scale == "two_sd":
+        # Filled blanks, or a number that is nearly always the same, would shrink the spread.
+        unit = 0 if (known % 1).any() else 1
+        centre, spread = (
+            fill if fill == fill else known.mean(),
+            max(2 * known.std(), np.ptp(known) / 8, unit),
+        )
     elif options.scale == "minmax":
         centre, spread = filled.min(), np.ptp(filled)
     return Encoder(

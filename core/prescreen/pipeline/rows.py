@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from prescreen.errors import PluginError
 from prescreen.hashing import key_of, rng_of, seed_of
 from prescreen.pipeline.balance import Balanced, balanced
+from prescreen.pipeline.pooling import Pool
 from prescreen.pipeline.prepare import Feature, Preparer
 from prescreen.questions import Question, domains_of, match
 from prescreen.spec.stages import Balance, Prepare
@@ -40,6 +41,11 @@ class Rows:
     learned_from: Rows | None = None
     peek: Rows | None = None
     """Only under the shortcut `tune_on_test`: the held-out rows, to make choices on."""
+    pools: Mapping[str, Pool] | None = None
+    """How each question's rare answers were pooled, once they have been."""
+    reselect: Callable[[Index], Rows] | None = None
+    balanced: list[bool] = field(default_factory=list)
+    """Whether each call of `balance`, on these rows or any made from them, did anything."""
 
     def __post_init__(self) -> None:
         for array in (self.codes, self.truth, self.people, self.real):
@@ -98,7 +104,15 @@ class Rows:
             real=self.real[places],
             key=key_of(self.key, places),
             peek=None,
+            reselect=None,
         )
+
+    def reselected(self, places: Index) -> Rows:
+        """These rows, with the questions that `select` picks from those at `places` alone.
+
+        Validate on the other rows of the result: the choice of questions has not seen them.
+        """
+        return self if self.reselect is None else self.reselect(places)
 
     def keep(self, names: Sequence[str]) -> Rows:
         """Some of the questions, in the order given."""
@@ -110,6 +124,7 @@ class Rows:
             codes=self.codes_of(names),
             key=key_of(self.key, list(names)),
             learned_from=None if self.learned_from is None else self.learned_from.keep(names),
+            reselect=None,
         )
 
     def codes_of(self, names: Sequence[str]) -> NDArray[np.float64]:
@@ -124,7 +139,19 @@ class Rows:
 
     def held_out_from(self, training: Rows) -> Rows:
         """These rows with the questions and the preparation of `training`."""
-        return replace(replace(self, learned_from=None).keep(training.names), learned_from=training)
+        rows = replace(self, learned_from=None).keep(training.names)
+        if training.pools is not None and rows.pools is None:
+            rows = rows.pooled(training.questions, training.pools)
+        return replace(rows, learned_from=training)
+
+    def pooled(self, questions: Sequence[Question], pools: Mapping[str, Pool]) -> Rows:
+        """These questions alone, with rare answers pooled and a stand-in for each rare blank."""
+        names = [question.name for question in questions]
+        codes = self.codes_of(names)
+        for name, column in zip(names, codes.T, strict=True):
+            column[:] = pools[name].filled(pools[name].apply(column))
+        key = key_of(self.key, names, [list(vars(pools[name]).values()) for name in names])
+        return replace(self, questions=tuple(questions), codes=codes, key=key, pools=pools)
 
     def prepared_with(self, **options: Any) -> Rows:
         """The same rows under other options of `prepare`."""
@@ -134,6 +161,9 @@ class Rows:
         """The same people with other answers, written as in `answers`."""
         if list(answers.columns) != self.names or len(answers) != len(self):
             raise PluginError("The answers changed shape.", "Keep every row and question.")
+        if not answers.index.sort_values().equals(pd.RangeIndex(len(self))):
+            raise PluginError("The answers lost their index.", "Keep each row's own number.")
+        answers = answers.sort_index()
         codes = np.array([_coded(q, answers[q.name]) for q in self.questions]).T
         return replace(self, codes=codes, key=key_of(self.key, codes))
 
@@ -141,9 +171,8 @@ class Rows:
         """The same people with other questions, such as the scores that a stack learns from."""
         codes = np.array(codes, dtype=float, order="F")
         key = key_of(self.key, [(q.name, q.domains) for q in questions], codes.T)
-        return replace(
-            self, questions=tuple(questions), codes=codes, key=key, learned_from=None, peek=None
-        )
+        apart: dict[str, Any] = dict.fromkeys(("learned_from", "peek", "reselect"))
+        return replace(self, questions=tuple(questions), codes=codes, key=key, **apart)
 
     def with_copies(self, copies: Sequence[Rows]) -> Rows:
         """These rows, and below them copies that stay with their person in every split."""
@@ -176,9 +205,10 @@ class Rows:
         """
         which = slice(None) if places is None else places
         seed = seed_of(self.seed, "balance")
-        return balanced(
-            self.prepared[which], self.truth[which], self.balancing, seed, weighted=weighted
-        )
+        truth = self.truth[which]
+        found = balanced(self.prepared[which], truth, self.balancing, seed, weighted=weighted)
+        self.balanced.append(found.weights is not None or len(found.truth) != len(truth))
+        return found
 
 
 def _worded(question: Question, codes: NDArray[np.float64]) -> Any:

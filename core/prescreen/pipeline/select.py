@@ -10,9 +10,11 @@ import numpy as np
 from prescreen.components import Selection
 from prescreen.hashing import rng_of
 from prescreen.pipeline.context import Context
+from prescreen.pipeline.pooling import learn_pool
 from prescreen.pipeline.rows import Rows
 from prescreen.spec.refs import NoiseRef
 from prescreen.spec.stages import ModelSpec
+from prescreen.splits import Index
 
 
 def perturbed(rows: Rows, noise: NoiseRef, rate: float, context: Context, *stage: object) -> Rows:
@@ -35,14 +37,33 @@ def offered(spec: ModelSpec, rows: Rows, context: Context) -> Rows:
                 for n in range(harden.copies)
             ]
         )
-    return rows.keep(names)
+    rows = rows.keep(names)
+    if rows.pools is not None:
+        return rows
+    real = np.flatnonzero(rows.real)
+    learned = (
+        learn_pool(question, codes[real], rows.people[real], context.min_people)
+        for question, codes in zip(rows.questions, rows.codes.T, strict=True)
+    )
+    kept = list(filter(None, learned))
+    return rows.pooled([q for q, _ in kept], {q.name: pool for q, pool in kept})
+
+
+def selected(spec: ModelSpec, rows: Rows, context: Context) -> tuple[Rows, dict[str, Any]]:
+    """The rows with the kept questions, ready to select afresh for any inner fold."""
+    names, details = select(spec, rows, context)
+
+    def again(places: Index) -> Rows:
+        return rows.keep(select(spec, rows.take(places), replace(context, inner=True))[0])
+
+    return replace(rows.keep(names), reselect=again), details
 
 
 def select(spec: ModelSpec, rows: Rows, context: Context) -> tuple[list[str], dict[str, Any]]:
     """The kept questions and the selector's details, shared by all models that ask the same."""
     assert spec.select is not None
     # Models that differ only in scaling get one selection.
-    rows, ref = replace(rows.prepared_with(scale="standard"), peek=None), spec.select
+    rows, ref = replace(rows.prepared_with(scale="standard"), peek=None, balanced=[]), spec.select
     selector = context.component("selector", ref)
     context = context.on(rows, "select", selector)
 

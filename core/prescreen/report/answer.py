@@ -8,7 +8,7 @@ from prescreen.evaluation.held import Line
 from prescreen.report.audit import reliance_warning
 from prescreen.report.view import ENOUGH, SPLITS, OutcomeView
 from prescreen.report.visits import rival_verdict
-from prescreen.report.words import joined, number, percent, with_interval
+from prescreen.report.words import joined, miscalibration, number, percent, with_interval
 from prescreen.splits import people_by_class
 
 _FEW_PEOPLE, _TOO_GOOD = 100, 0.97
@@ -22,6 +22,7 @@ def answer(view: OutcomeView) -> list[str]:
         _verdict(view, best, split),
         *_savings(view, best, split),
         *_rivals(view, best, split),
+        *_calibration(view),
         *rival_verdict(view, split),
         *reliance_warning(view),
         *_elsewhere(view, best),
@@ -30,21 +31,25 @@ def answer(view: OutcomeView) -> list[str]:
 
 
 def _verdict(view: OutcomeView, best: str, split: str) -> str:
-    auc = view.estimates(best, split)["auc"].interval
+    auc = view.comparisons[split].picked()
     found = f"an AUC of {with_interval(auc)} in {SPLITS[split]}"
-    if not auc.low > 0.5:
+    if (count := len(view.ranked(split))) > 1:
+        found += f", corrected for being the best of {count}"
+    if not any(map(view.beats_chance, view.ranked(split))):
         return f"No model is shown to predict {view.name} better than chance: {best} has {found}."
-    top = "the highest score, " if len(view.order) > 1 else ""
+    top = "the highest score, " if count > 1 else ""
+    unsure = "" if view.beats_chance(best) else " It is not itself shown to beat chance."
     return (
         f"For {view.name}, {best} has {top}{found}: it ranks a case above a non-case "
-        f"{percent(auc.value)} of the time."
+        f"{percent(auc.value)} of the time.{unsure}"
     )
 
 
 def _savings(view: OutcomeView, best: str, split: str) -> Iterator[str]:
-    saved = view.estimates(best, split)["interviews_saved"].interval
+    each = {model: view.estimates(model, split)["interviews_saved"] for model in view.ranked(split)}
+    saved = view.comparisons[split].picked(shown=each)
     goal = f"find {percent(view.plan.study.screening.sensitivity)} of the cases"
-    if saved.low > 0:
+    if saved.low > 0 and view.beats_chance(best):
         yield (
             f"Interviewing people in its order, a clinic would {goal} with {percent(saved.value)} "
             f"fewer interviews ({percent(saved.low)} to {percent(saved.high)}) than at random."
@@ -54,12 +59,24 @@ def _savings(view: OutcomeView, best: str, split: str) -> Iterator[str]:
 
 
 def _rivals(view: OutcomeView, best: str, split: str) -> Iterator[str]:
-    top, others = view.estimates(best, split)["auc"], view.ranked(split)[1:]
-    worse = [model for model in others if top.minus(view.estimates(model, split)["auc"]).low > 0]
+    others = view.ranked(split)[1:]
+    worse = [model for model in others if view.comparisons[split].is_better(best, model)]
     if worse:
         yield f"It is better than {joined(worse, 5)}."
     if level := [model for model in others if model not in worse]:
         yield f"The data cannot tell it apart from {joined(level, 5)}."
+
+
+def _calibration(view: OutcomeView) -> Iterator[str]:
+    """Of the models that predict anything, those whose risks are clearly and much off."""
+    faults: dict[str, str] = {}
+    for split in view.splits:
+        for model in filter(view.beats_chance, view.ranked(split)):
+            if fault := miscalibration(view.estimates(model, split)):
+                faults.setdefault(model, f"{model} ({fault} in {SPLITS[split]})")
+    if faults:
+        named = joined((faults[model] for model in view.order if model in faults), 4)
+        yield f"Badly calibrated, so that risks cannot be taken at their word: {named}."
 
 
 def _elsewhere(view: OutcomeView, best: str) -> Iterator[str]:

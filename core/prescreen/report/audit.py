@@ -23,14 +23,15 @@ Audits = Mapping[str, ModelAudit]
 
 def audit_files(view: StudyView) -> dict[str, bytes]:
     rows = [row for outcome in view.outcomes for row in audit_rows(outcome)]
-    return {AUDIT_FILE: to_csv(pd.DataFrame(rows, columns=COLUMNS))} if rows else {}
+    table = view.disclosure.cleared(Table("", pd.DataFrame(rows, columns=COLUMNS)))
+    assert isinstance(table, Table)
+    return {AUDIT_FILE: to_csv(table.frame)} if rows else {}
 
 
 def reliance_warning(view: OutcomeView) -> Iterator[str]:
     """Speaks if the best audited model rests on one question, and names those level with it."""
     audits, split = _varying(view), view.splits[0]
-    top = view.estimates(view.order[0], split)["auc"]
-    best = [m for m in audits if not top.minus(view.estimates(m, split)["auc"]).low > 0]
+    best = [m for m in audits if not view.comparisons[split].is_better(view.order[0], m)]
     if not best or not (first := audits[best[0]]).rests_on_one:
         return
     same = [m for m in best if audits[m].rests_on_one and audits[m].top == first.top]

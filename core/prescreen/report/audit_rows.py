@@ -25,7 +25,7 @@ PASSES = "Passes every check."
 
 def audits_of(view: OutcomeView) -> dict[str, ModelAudit | None]:
     """The audited models, best first. None stands for one that gives everyone the same risk."""
-    questions = {question.name: question for question in view.cohort.questions}
+    questions = view.questions
     expected, found = expectations(view.plan.study, view.plan.data), {}
     for model in view.ranked(view.splits[0]) if view.splits else []:
         if folds := [result["audit"] for _, result in view.fits(model) if "audit" in result]:
@@ -45,7 +45,9 @@ def audit_rows(view: OutcomeView) -> list[dict[str, Any]]:
             continue
         others = [other.shares for other in audits.values() if other and other is not audit]
         row |= _named("model", mean_agreement((audit.shares, other) for other in others))
-        doubts = [] if auc.low > 0.5 else ["It is not shown to predict better than chance."]
+        doubts = (
+            [] if view.beats_chance(model) else ["It is not shown to predict better than chance."]
+        )
         verdict = " ".join([*doubts, *_model_doubts(audit), *_explainer_doubts(audit)])
         rows.append(row | _measures(audit) | {"verdict": verdict or PASSES})
     return rows

@@ -10,13 +10,16 @@ from numpy.typing import NDArray
 
 from prescreen.cohort.cohort import Sample
 from prescreen.cohort.column import Column
-from prescreen.cohort.identity import FEW_PEOPLE
 from prescreen.cohort.roles import PREDICTOR
 from prescreen.evaluation.evaluate import PLAIN, SURVEY
-from prescreen.exhibits import Exhibit, Note, Table
+from prescreen.exhibits import Exhibit, Note, Statistic, Table
+from prescreen.privacy import people_by_group, usual_range
+from prescreen.questions import OTHER
 from prescreen.report.view import OutcomeView
 from prescreen.report.visits import people_exhibits
 from prescreen.report.words import interval_cells, joined
+
+Index = NDArray[np.intp]
 
 _MOST_ANSWERS = 6
 
@@ -41,23 +44,31 @@ def cohort_section(view: OutcomeView) -> Iterator[Exhibit]:
         yield Note("", note)
 
 
-def _flow(view: OutcomeView) -> Iterator[tuple[str, int]]:
+def _flow(view: OutcomeView) -> Iterator[tuple[str, object]]:
     cohort, final = view.cohort, view.plan.splits[view.name][-1]
-    yield from _steps(cohort.sample, "In")
+    yield from _steps(view, cohort.sample, "In")
     if "holdout" in final.held_out:
         held = final.held_out["holdout"]
         for name, rows in (("For development", final.train), ("Held out", held)):
-            yield f"{name} ({cohort.sample.truth[rows].sum():,} cases)", len(rows)
+            yield (
+                f"{name} ({view.study.disclosure.count(cohort.sample.truth[rows].sum())} cases)",
+                len(rows),
+            )
         if unused := len(cohort.sample) - len(final.train) - len(held):
             ahead = " an outcome after the date," if cohort.sample.outcome_time else ""
             yield f"Unused: no time,{ahead} or a later row of a person seen in development", unused
     if cohort.external is not None:
-        yield from _steps(cohort.external, "External: in")
+        yield from _steps(view, cohort.external, "External: in")
 
 
-def _steps(sample: Sample, start: str) -> Iterator[tuple[str, int]]:
-    yield f"{start} {sample.source}", len(sample) + sum(sample.dropped.values())
-    yield from ((f"Dropped. {reason}", count) for reason, count in sample.dropped.items())
+def _steps(view: OutcomeView, sample: Sample, start: str) -> Iterator[tuple[str, object]]:
+    total, dropped = len(sample) + sum(sample.dropped.values()), sample.dropped.items()
+    yield f"{start} {sample.source}", Statistic(total, total, (start,))
+    for reason, rows in dropped:
+        yield (
+            f"Dropped. {reason}",
+            Statistic(rows, sample.dropped_people.get(reason, rows), (start,)),
+        )
     yield "Kept ({people:,} people; {cases:,} rows are cases)".format(**sample.counts), len(sample)
 
 
@@ -81,40 +92,65 @@ def _set_aside(view: OutcomeView) -> str:
 
 
 def _characteristics(view: OutcomeView) -> pd.DataFrame:
-    sheet, sample = view.plan.data.source.sheet, view.cohort.sample
+    source, sample, least = view.plan.data.source, view.cohort.sample, view.study.disclosure.least
     groups = {
         "Cases": sample.rows[sample.truth == 1],
         "Non-cases": sample.rows[sample.truth == 0],
-        "Dropped": np.setdiff1d(np.arange(len(sheet)), sample.rows),
+        "Dropped": np.setdiff1d(np.arange(len(source.sheet)), sample.rows),
     }
-    groups = {f"{name} ({len(rows):,})": rows for name, rows in groups.items() if len(rows)}
+    groups = {
+        f"{name} ({len(rows):,})": rows
+        for name, rows in groups.items()
+        if len(np.unique(source.people[rows])) >= least
+    }
     lines = []
     for name in view.plan.findings.strengths[view.name]:
-        column = sheet[name]
-        parts = [column.values[rows] for rows in groups.values()]
-        lines += [(column.label, *cells) for cells in _described(column, parts)]
+        column = source.sheet[name]
+        answers, group_of = _answers(column, sample, least)
+        parts = [
+            _described(column, answers, group_of, rows, source.people, least)
+            for rows in groups.values()
+        ]
+        rows = zip([*answers, "(no answer)"], *parts, strict=True)
+        lines += [(column.label, *cells) for cells in rows if any(c.people for c in cells[1:])]
     return pd.DataFrame(lines, columns=["Question", "Answer", *groups])
 
 
-def _described(column: Column, parts: list[NDArray[np.float64]]) -> Iterator[list[str]]:
-    known = [part[np.isfinite(part)] for part in parts]
-    if column.has_levels:
-        counts = np.array(
-            [np.bincount(k.astype(np.intp), minlength=len(column.levels)) for k in known]
-        )
-        common = np.sort(np.argsort(-counts.sum(axis=0), kind="stable")[:_MOST_ANSWERS])
-        common = common[counts.sum(axis=0)[common] >= FEW_PEOPLE]
-        answers = {column.levels[level]: counts[:, level] for level in common}
-        answers["(other answers)"] = counts.sum(axis=1) - counts[:, common].sum(axis=1)
-        for answer, given in answers.items():
-            if given.any():
-                yield [answer, *map(_share, given, map(len, known))]
-    else:
-        yield ["", *(f"{k.mean():,.4g} ({k.std():,.3g})" if len(k) else "" for k in known)]
-    blanks = [len(part) - len(k) for part, k in zip(parts, known, strict=True)]
-    if any(blanks):
-        yield ["(no answer)", *(f"{count:,}" for count in blanks)]
+def _answers(column: Column, sample: Sample, least: int) -> tuple[list[str], Index]:
+    """The lines that a question gets, and each row's line. No answer comes last."""
+    if not column.has_levels:
+        return [""], np.isnan(column.values).astype(np.intp)
+    values = column.values[sample.rows]
+    given = np.isfinite(values)
+    counts = people_by_group(values[given], sample.people[given], len(column.levels))
+    common = np.sort(np.argsort(-counts, kind="stable")[:_MOST_ANSWERS])
+    common = common[counts[common] >= least]
+    lines = np.full(len(counts), len(common), dtype=float)
+    lines[common] = np.arange(len(common))
+    group_of = np.nan_to_num(column.through(lines), nan=len(common) + 1).astype(np.intp)
+    return [*(column.levels[level] for level in common), OTHER], group_of
 
 
-def _share(count: int, total: int) -> str:
-    return f"{count:,} ({count / total:.0%})" if total else ""
+def _described(
+    column: Column, answers: list[str], group_of: Index, rows: Index, people: Index, least: int
+) -> list[Statistic]:
+    """One group's cells. They add up to its size, which the header gives."""
+    counts = np.bincount(group_of[rows], minlength=len(answers) + 1)
+    behind = people_by_group(group_of[rows], people[rows], len(counts)).tolist()
+    total, answered = ((column.name, int(rows[0])),), counts[:-1].sum()
+    blank = Statistic(f"{counts[-1]:,}", behind[-1], total)
+    if not column.has_levels:
+        known = rows[group_of[rows] == 0]
+        return [Statistic(_mean(column.values[known], people[known], least), behind[0]), blank]
+    # Shares are of those who answered, which would give a small count of blanks away.
+    whole = len(rows) if behind[-1] < least else answered
+    texts = [f"{count:,} ({count / whole:.0%})" if answered else "" for count in counts[:-1]]
+    return [*(Statistic(text, own, total) for text, own in zip(texts, behind, strict=False)), blank]
+
+
+def _mean(values: NDArray[np.float64], people: Index, least: int) -> str:
+    if not len(values):
+        return ""
+    # One extreme value could be worked out from the mean and spread that it makes.
+    values = np.clip(values, *usual_range(values, people, least) or (-np.inf, np.inf))
+    return f"{values.mean():,.4g} ({values.std():,.3g})"

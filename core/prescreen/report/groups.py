@@ -2,21 +2,72 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
-from prescreen.cohort.identity import FEW_PEOPLE
+from prescreen.cohort.cohort import Sample
 from prescreen.evaluation.evaluate import EVERYONE, PLAIN, SURVEY, subgroups_of
 from prescreen.evaluation.held import Line
-from prescreen.exhibits import Exhibit, Figure, Table
+from prescreen.exhibits import Exhibit, Figure, Statistic, Table
 from prescreen.report.plots import draw_intervals
 from prescreen.report.view import ENOUGH, OutcomeView
 from prescreen.report.words import interval_cells, metric_cells
-from prescreen.splits import people_by_class, site_values
+from prescreen.splits import Index, people_by_class, site_values
 
 TOO_SMALL = "too small to judge"
+
+
+@dataclass(frozen=True)
+class _Group:
+    """Some held-out rows. `part_of` names the groups that add up to everyone."""
+
+    rows: int
+    cases: int
+    people: int
+    by_class: tuple[int, int]
+    part_of: str
+
+    @classmethod
+    def of(cls, sample: Sample, places: Index, part_of: str) -> _Group:
+        truth, people = sample.truth[places], sample.people[places]
+        return cls(
+            len(places),
+            int(truth.sum()),
+            len(np.unique(people)),
+            people_by_class(truth, people),
+            part_of,
+        )
+
+    @property
+    def fewest(self) -> int:
+        return min(self.by_class)
+
+    def cells(self, figures: Mapping[str, float], model: str, least: int) -> dict[str, object]:
+        """Its counts, and its figures unless those would be a few cases' own."""
+        # With the rows known, a count of cases is one of non-cases too.
+        behind = min(count for count in self.by_class if count)
+        return {
+            "Rows": Statistic(self.rows, self.people, ((model, self.part_of, "rows"),)),
+            "Cases": Statistic(self.cases, behind, ((model, self.part_of, "cases"),)),
+            **{name: value if behind >= least else np.nan for name, value in figures.items()},
+            "Note": "" if self.fewest >= ENOUGH else TOO_SMALL,
+        }
+
+
+def _left_over(
+    sample: Sample, places: Index, least: int, model: str
+) -> Iterator[dict[str, object]]:
+    """For each column, those in no subgroup that is shown, whom a subtraction would give."""
+    shown = dict(subgroups_of(sample, least))
+    for column in sample.subgroups:
+        own = [members for name, members in shown.items() if name.startswith(f"{column.name}=")]
+        if own and len(rest := places[~np.any(own, axis=0)[places]]):
+            cells = _Group.of(sample, rest, column.name.partition("=")[0]).cells({}, model, least)
+            yield {"Model": model, "Subgroup": f"{column.name}: other or no answer"} | cells
 
 
 def groups_section(view: OutcomeView) -> Iterator[Exhibit]:
@@ -41,30 +92,29 @@ def _subgroups(view: OutcomeView, split: str) -> Iterator[Exhibit]:
     models = [model for model in view.order if model in view.ranked(split)]
     held = view.evaluation.held[Line(view.name, models[0], split)]
     places, groups = held.places[held.scored.repeat == 0], {}
-    for name, members in subgroups_of(sample):
+    least = view.study.disclosure.least
+    for name, members in subgroups_of(sample, least):
         if len(own := places[members[places]]):
-            enough = min(people_by_class(sample.truth[own], sample.people[own])) >= ENOUGH
-            groups[name] = {"Rows": len(own), "Cases": int(sample.truth[own].sum())}, enough
+            groups[name] = _Group.of(sample, own, name.partition("=")[0])
     found = {m: {g: cells[Line(view.name, m, split), g, PLAIN] for g in groups} for m in models}
     rows = [
-        {"Model": model, "Subgroup": group, **counts}
-        | metric_cells(found[model][group], "auc", "sensitivity", "specificity")
-        | {"Note": "" if enough else TOO_SMALL}
+        {"Model": model, "Subgroup": name}
+        | group.cells(
+            metric_cells(found[model][name], "auc", "sensitivity", "specificity"), model, least
+        )
         for model in models
-        for group, (counts, enough) in groups.items()
+        for name, group in groups.items()
     ]
-    caption = (
-        f"A group with under {ENOUGH} cases or non-cases is {TOO_SMALL}. One of under {FEW_PEOPLE} "
-        "people is left out, as its figures would be theirs."
-    )
+    rows += [row for model in models for row in _left_over(sample, places, least, model)]
+    caption = f"A group with under {ENOUGH} cases or non-cases is {TOO_SMALL}."
     title = view.titled("Results by subgroup", split)
     yield Table(
         title,
-        pd.DataFrame(rows),
+        pd.DataFrame(rows).sort_values("Model", key=lambda m: m.map(models.index), kind="stable"),
         caption,
         shown=max(len(groups), 12 // max(1, len(groups)) * len(groups)),
     )
-    if judged := [group for group, (_, enough) in groups.items() if enough]:
+    if judged := [name for name, group in groups.items() if group.fewest >= max(ENOUGH, least)]:
         series = {m: {g: found[m][g]["auc"].interval for g in judged} for m in models[:3]}
         yield Figure(
             view.titled("AUC by subgroup", split),
@@ -80,15 +130,19 @@ def _sites(view: OutcomeView) -> Table:
     aucs = view.evaluation.folds.query("metric == 'auc'").set_index([*Line._fields, "fold"])[
         "value"
     ]
-    rows = []
+    rows, small, least = [], [], view.study.disclosure.least
     for value, split in zip(site_values(sample, splits[-1].train), splits, strict=False):
-        truth = sample.truth[split.held_out["cv"]]
-        enough = min(people_by_class(truth, sample.people[split.held_out["cv"]])) >= ENOUGH
+        group = _Group.of(sample, split.held_out["cv"], "site")
         scores = {
             f"AUC of {m}": aucs[(*Line(view.name, m, "cv"), split.fold)] for m in view.drawn("cv")
         }
-        counts = {"Site": sample.site.text(value), "Rows": len(truth), "Cases": int(truth.sum())}
-        rows.append(counts | scores | {"Note": "" if enough else TOO_SMALL})
+        if group.people < least:
+            small.append(split.held_out["cv"])
+        else:
+            rows.append({"Site": sample.site.text(value)} | group.cells(scores, "", least))
+    if small:
+        rest = _Group.of(sample, np.concatenate(small), "site")
+        rows.append({"Site": "(smaller sites)"} | rest.cells({}, "", least))
     return Table(
         "Results by site", pd.DataFrame(rows), "Each site, scored by models of the others."
     )

@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from prescreen.cohort.cohort import Sample
+from prescreen.cohort.column import shown
+from prescreen.cohort.roles import PREDICTOR
+from prescreen.cohort.where import requirement
 from prescreen.evaluation.resampling import replicates_for
 from prescreen.pipeline.tune import count_trials
+from prescreen.report.models import results_of
 from prescreen.report.view import StudyView
 from prescreen.report.words import joined, percent
+from prescreen.spec.refs import Ref
 from prescreen.spec.stages import ModelSpec, Prepare, Sensitivity
 from prescreen.spec.study import Validation
 
@@ -20,7 +27,12 @@ _IMPUTE = {
     "em": "imputation by expectation maximisation under a regularised multivariate normal",
     "none": "missing answers left to the model",
 }
-_SCALE = {"standard": "standardised numbers", "minmax": "min-max scaling", "none": "no scaling"}
+_SCALE = {
+    "standard": "standardised numbers",
+    "two_sd": "numbers divided by two standard deviations",
+    "minmax": "min-max scaling",
+    "none": "no scaling",
+}
 _BALANCE = {
     "class_weight": "class weights",
     "oversample": "random over-sampling",
@@ -62,10 +74,13 @@ def _data(view: StudyView) -> Iterator[str]:
     cohorts = view.plan.data.cohorts
     first = next(iter(cohorts.values()))
     yield f"We analysed {first.sample.source}, with {len(first.predictors):,} candidate predictors."
+    yield from _eligibility_and_coding(view)
     for name, cohort in cohorts.items():
         external = f"; externally {_size(cohort.external)}" if cohort.external else ""
         dropped = sum(cohort.sample.dropped.values())
-        left_out = f", after {dropped:,} records were excluded" if dropped else ""
+        left_out = (
+            f", after {view.disclosure.count(dropped)} records were excluded" if dropped else ""
+        )
         size = f"{_size(cohort.sample)}{left_out}{external}"
         yield f"The outcome {name} was {cohort.definition} ({size})."
     if any(cohort.sample.last_score is not None for cohort in cohorts.values()):
@@ -81,15 +96,58 @@ def _data(view: StudyView) -> Iterator[str]:
         )
 
 
+def _eligibility_and_coding(view: StudyView) -> Iterator[str]:
+    study, data = view.plan.study, view.plan.data
+    sheet, asked = (
+        data.source.sheet,
+        [name for name, role in data.roles.items() if role == PREDICTOR],
+    )
+    if needs := [requirement(sheet[sheet.one(name)], own) for name, own in study.where.items()]:
+        yield f"To be eligible, {joined(needs)}."
+    for pattern, changes in study.columns.recode.items():
+        said = (
+            f"{'any other answer' if old == '*' else repr(shown(old))} "
+            f"as {'missing' if new is None else repr(shown(new))}"
+            for old, new in changes.items()
+        )
+        yield f"In {pattern} we recoded {joined(said, 8)}."
+    if coded := [
+        name for name in asked if sheet.reading(name).rules.missing or sheet.entry(name).missing
+    ]:
+        yield f"Codes for no answer were set to missing in {joined(coded, 6)}."
+    if bounded := [
+        f"{name} ({_span(*sheet.rules[name].valid or ())})"
+        for name in asked
+        if sheet.rules[name].valid
+    ]:
+        yield f"Values outside the valid range were set to missing in {joined(bounded, 6)}."
+    if any(
+        len(np.unique(s.people[s.rows])) < len(np.unique(s.sheet.people[s.rows]))
+        for s in [data.source]
+    ):
+        yield "Rows that were copies or near copies of each other counted as one person."
+    if (least := study.privacy.min_people) > 1:
+        yield (
+            f"In each training set, answers of fewer than {least} people were pooled, and extreme "
+            "numbers were winsorised."
+        )
+
+
+def _span(low: float | None, high: float | None) -> str:
+    return " and ".join(
+        f"{word} {end:g}" for word, end in (("at least", low), ("at most", high)) if end is not None
+    )
+
+
 def _models(view: StudyView) -> Iterator[str]:
     study = view.plan.study
     yield f"Models were assessed by {validation_words(study.validation)}, on shared splits."
     if "id" in view.plan.data.source.sheet.roles:
         yield "Each person's records stayed on one side of every split."
-    steps = {model.name: list(_stages(model, _calibrated(view, model))) for model in study.models}
+    steps = {model.name: list(_stages(view, model)) for model in study.models}
     first = next(iter(steps.values()))
     common = [step for step in first if all(step in own for own in steps.values())]
-    yield f"We fitted {joined(map(_named, study.models), 20)}."
+    yield f"We fitted {joined((_named(view, model) for model in study.models), 20)}."
     if common:
         yield f"We used {joined(common)}."
     alike: dict[str, list[str]] = {}
@@ -101,15 +159,21 @@ def _models(view: StudyView) -> Iterator[str]:
             f"We explained held-out predictions with {joined(e.title for e in study.explain)}, and "
             "audited the explanations' agreement, stability and faithfulness."
         )
-    yield "Every such step was learned within the training data of each split."
+    again = ", and selection was repeated in every inner fold" * any(m.select for m in study.models)
+    yield f"Every such step was learned within the training data of each split{again}."
 
 
-def _named(model: ModelSpec) -> str:
-    return model.name if model.family == model.use else f"{model.name} ({model.use})"
+def _described(view: StudyView, model: ModelSpec, ref: Ref, stage: str) -> str:
+    """In the component's own words, which may differ between the outcomes."""
+    component = ref.build(view.plan.registry)
+    return " or ".join(
+        dict.fromkeys(component.describe(results_of(o, model, stage)) for o in view.outcomes)
+    )
 
 
-def _calibrated(view: StudyView, model: ModelSpec) -> bool:
-    return any(result["calibration"] for o in view.outcomes for _, result in o.fits(model.name))
+def _named(view: StudyView, model: ModelSpec) -> str:
+    words = _described(view, model, model, "model")
+    return model.name if words == model.family else f"{model.name} ({words})"
 
 
 def _prepared(prepare: Prepare) -> Iterator[str]:
@@ -122,20 +186,21 @@ def _prepared(prepare: Prepare) -> Iterator[str]:
     yield _SCALE[prepare.scale]
 
 
-def _stages(model: ModelSpec, calibrated: bool) -> Iterator[str]:
+def _stages(view: StudyView, model: ModelSpec) -> Iterator[str]:
+    fits = [result for outcome in view.outcomes for _, result in outcome.fits(model.name)]
     if model.questions is not None:
         yield "a subset of the predictors"
     if model.harden:
         yield f"{model.harden.copies} added noisy copies of the training data"
     if model.select:
-        yield f"selection by {model.select.use}"
+        yield f"selection of {_described(view, model, model.select, 'select')}"
     yield from _prepared(model.prepare)
-    if model.balance:
+    if model.balance and any(fit["details"]["balanced"] for fit in fits):
         yield _BALANCE[model.balance.use]
     if tune := model.tune:
         search = f"a {_SEARCH[tune.search]} search of {count_trials(tune)} candidates"
         yield f"{search} by {tune.metric} on {tune.folds} inner folds"
-    if calibrated:
+    if any(fit["calibration"] for fit in fits):
         yield "Platt calibration on inner folds"
     rule = model.threshold
     if isinstance(rule, Sensitivity):
@@ -153,6 +218,11 @@ def _statistics(view: StudyView) -> Iterator[str]:
         f"intervals and paired differences come from {replicates_for(len(sample)):,} "
         "bootstrap resamples of people."
     )
+    if len(study.models) > 1:
+        yield (
+            "Models were compared, with each other and with chance, by simultaneous intervals from "
+            "those resamples, and the best model's AUC was corrected for its selection."
+        )
     if study.validation.folds or study.validation.by:
         yield (
             "Under cross-validation the AUC was computed within folds and averaged, and standard "

@@ -16,12 +16,6 @@ from prescreen.spec.refs import Ref
 from prescreen.spec.stages import ModelSpec
 from prescreen.spec.study import ExplainSpec
 
-_AFTER_SELECTION = (
-    "The questions were chosen on the training rows that also calibrate the model and set its "
-    "threshold. If the choice fits noise, risks come out too extreme and sensitivity too low. The "
-    "held-out calibration slope and sensitivity show how far."
-)
-
 Fits = list[tuple[Task, Result]]
 Maker = Callable[[], Iterable[Exhibit]]
 
@@ -38,8 +32,6 @@ def stage_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Exhibit]:
         yield Note("Convergence", text)
     if model.select is not None and fits:
         yield from kept_exhibits(view, model)
-        if first_with_selection(view, model) is model and any(r["calibration"] for _, r in fits):
-            yield Note("Calibration after selection", _AFTER_SELECTION)
     final: Result = next((result["details"] for task, result in fits if task.split.is_final), {})
     if "tune" in final and model.tune is not None:
         caption = (
@@ -54,14 +46,19 @@ def stage_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Exhibit]:
         yield Table("Youden thresholds", table, "The saved model's threshold is their mean.")
 
 
+def results_of(view: OutcomeView, model: ModelSpec, stage: str | None = None) -> Results:
+    """What the model's fits left, with the details of its `select` or its `model` stage."""
+    metrics = view.evaluation.metrics
+    own = metrics[(metrics["outcome"] == view.name) & (metrics["model"] == model.name)]
+    base = Results(view.name, model.name, view.questions, own)
+    return _with_details(base, view.fits(model.name), stage) if stage else base
+
+
 def component_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Maker]:
     """For each component that served this model, a call that gives its exhibits."""
-    study, fits, metrics = view.plan.study, view.fits(model.name), view.evaluation.metrics
+    study, fits, base = view.plan.study, view.fits(model.name), results_of(view, model)
     if not fits:
         return
-    own = metrics[(metrics["outcome"] == view.name) & (metrics["model"] == model.name)]
-    questions = {question.name: question for question in view.cohort.questions}
-    base = Results(view.name, model.name, questions, own)
     shows_selection = first_with_selection(view, model) is model
     used: list[tuple[Ref | None, Results]] = [
         (model.harden, base),
@@ -72,11 +69,17 @@ def component_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Maker]:
     yield from (partial(ref.build(view.plan.registry).exhibits, r) for ref, r in used if ref)
     for explainer in study.explain:
         if found := list(_attributions(view, fits, explainer.title)):
+            # A fit that kept no question has nothing to add to the others'.
+            found = [fold for fold in found if len(fold.values)]
             yield partial(_explanations, view, explainer, replace(base, attributions=found))
 
 
 def _explanations(view: OutcomeView, explainer: ExplainSpec, results: Results) -> list[Exhibit]:
     """Every model gets its tables, but only the best get figures, or they would bury the rest."""
+    if not any(fold.values.any(axis=None) for fold in results.attributions):
+        return [
+            Note(f"Nothing for {explainer.title} to explain", "No answer moves this model's risks.")
+        ]
     explained = {model.name for model in view.plan.study.models if explainer.applies_to(model)}
     drawn = results.model in [name for name in view.order if name in explained][: explainer.figures]
     exhibits = explainer.build(view.plan.registry).exhibits(results)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -63,18 +62,12 @@ def _ranking(view: OutcomeView, lines: list[Line]) -> Iterator[Table]:
     )
 
 
-def _difference(one: Estimate, other: Estimate) -> Estimate:
-    """As an estimate, so that two losses can be set against each other in turn."""
-    value, replicates = one.value - other.value, one.replicates - other.replicates
-    return replace(one, value=value, replicates=replicates)
-
-
 def _ranked(view: OutcomeView, lines: list[Line]) -> Iterator[dict[str, object]]:
     def clean(line: Line) -> Estimate:
         return view.evaluation[line._replace(condition=CLEAN)]["auc"]
 
     def lost(line: Line) -> Estimate:
-        return _difference(clean(line), view.evaluation[line]["auc"])
+        return clean(line).less(view.evaluation[line]["auc"])
 
     lines = sorted(lines, key=lambda line: np.nan_to_num(lost(line).value, nan=np.inf))
     for rank, line in enumerate(lines, 1):

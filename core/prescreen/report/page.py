@@ -74,6 +74,7 @@ class _Page:
             self.view.failed_exhibits.append(failure | {"traceback": traceback.format_exc()})
 
     def _block(self, exhibit: Exhibit, prefix: str) -> dict[str, Any]:
+        exhibit = self.view.disclosure.cleared(exhibit)
         kind = type(exhibit).__name__
         block: dict[str, Any] = {"kind": kind, "exhibit": exhibit}
         if isinstance(exhibit, Note):
@@ -119,15 +120,18 @@ def render(view: StudyView) -> dict[str, bytes]:
             for make in component_exhibits(outcome, model):
                 add(make)
     page.add("", "For the paper", "", partial(_about_the_run, view))
+    clear = view.disclosure.text
     html = render_page(
         "prescreen.report",
         "page.html",
         title=plan.study.title,
         validation=validation_words(plan.study.validation),
         today=date.today().isoformat(),
-        answers=[(o.name, o.cohort.sample.counts, answer(o)) for o in view.outcomes],
+        answers=[
+            (o.name, o.cohort.sample.counts, list(map(clear, answer(o)))) for o in view.outcomes
+        ],
         allowed=plan.findings.allowed,
-        failures=view.failures,
+        failures=[{k: clear(failure[k]) for k in ("task", "cause")} for failure in view.failures],
         sections=page.sections,
         versions=plan.versions,
     )

@@ -11,12 +11,13 @@ import numpy as np
 import pandas as pd
 
 from prescreen.evaluation import curves
+from prescreen.evaluation.estimates import Interval
 from prescreen.exhibits import Exhibit, Figure, Table
 from prescreen.metrics.measure import confusion_cells
 from prescreen.report.planner import planner
 from prescreen.report.plots import GUIDE, legend_below, short
 from prescreen.report.view import DRAWN, OutcomeView
-from prescreen.report.words import metric_cells, percent
+from prescreen.report.words import interval_cells, metric_cells, percent
 
 
 def _which(view: OutcomeView) -> str:
@@ -28,6 +29,43 @@ def _table(view: OutcomeView, split: str, *metrics: str) -> pd.DataFrame:
         {"Model": m, **metric_cells(view.estimates(m, split), *metrics)} for m in view.ranked(split)
     )
     return pd.DataFrame(rows)
+
+
+def _at_thresholds(view: OutcomeView, split: str) -> pd.DataFrame:
+    table = _table(view, split, "sensitivity", "specificity", "ppv", "npv", "accuracy", "kappa")
+    each = (
+        [r["threshold"] for t, r in view.fits(m) if split in t.split.held_out]
+        for m in table["Model"]
+    )
+    table.insert(1, "Threshold", [float(np.mean(own)) for own in each])
+    return table
+
+
+def _list_cuts(view: OutcomeView, split: str) -> Table:
+    rows, count = [], view.study.disclosure.count
+    alerted = view.evaluation.sample(view.name, split).alerted
+    for model in view.ranked(split):
+        cut = view.list_cut(model)
+        assert cut is not None
+        row: dict[str, object] = {"Model": model, "Cut": cut.cut}
+        for label, share in zip(("Sensitivity", "Specificity"), cut.shares(split), strict=True):
+            row |= interval_cells(label, Interval(*share))
+        if alerted is not None and alerted.any():
+            row["Alerts missed"] = " of ".join(map(count, cut.missed(split, alerted)))
+        rows.append(row | {"Makes a list": view.beats_chance(model)})
+    caption = (
+        "The risk from which each saved model's list and form call for an interview. A model that "
+        "is not shown to beat chance makes neither."
+    )
+    if alerted is not None and alerted.any():
+        caption += (
+            " People with an alert, such as thoughts of self-harm, are listed first whatever their "
+            "risk. No other figure counts that in; these are how many of them the cut alone "
+            "would miss."
+        )
+    return Table(
+        view.titled("At the cut of each model's list", split), pd.DataFrame(rows), caption, 100
+    )
 
 
 def discrimination_section(view: OutcomeView) -> Iterator[Exhibit]:
@@ -48,8 +86,10 @@ def discrimination_section(view: OutcomeView) -> Iterator[Exhibit]:
         )
         yield Table(
             view.titled("At each model's threshold", split),
-            _table(view, split, "sensitivity", "specificity", "ppv", "npv", "accuracy", "kappa"),
-            "With 95% intervals. Accuracy means little when cases are rare: always answering no "
+            _at_thresholds(view, split),
+            "With 95% intervals, at the threshold that each fit set in training; their mean is "
+            "given. A clinic's list has its own cut, below. Accuracy means little when cases "
+            "are rare: always answering no "
             f"scores {1 - view.scored(view.ranked(split)[0], split).truth.mean():.3f}.",
             shown=100,
         )
@@ -60,6 +100,7 @@ def clinic_section(view: OutcomeView) -> Iterator[Exhibit]:
     if view.splits:
         yield planner(view)
     for split in view.splits:
+        yield _list_cuts(view, split)
         yield Figure(
             view.titled("Interviews saved and net benefit", split),
             partial(_draw_use, view=view, split=split),

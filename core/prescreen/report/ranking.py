@@ -48,7 +48,7 @@ def ranking_section(view: OutcomeView) -> Iterator[Exhibit]:
                 _difference(view, *pair, split) for pair in combinations(view.ranked(split), 2)
             ),
             "The first model less the second, on the same people. A model is called better only if "
-            "the AUC's interval excludes nought. Intervals are not widened for many pairs.",
+            "the AUC's interval excludes nought. Those intervals hold for all pairs at once.",
             shown=len(view.ranked(split)) - 1,
         )
 
@@ -63,7 +63,8 @@ def _row(view: OutcomeView, model: str, split: str) -> dict[str, object]:
 
 def _difference(view: OutcomeView, first: str, second: str, split: str) -> dict[str, object]:
     one, other = view.estimates(first, split), view.estimates(second, split)
-    auc, saved = (one[name].minus(other[name]) for name in ("auc", "interviews_saved"))
+    auc = view.comparisons[split].difference(first, second)
+    saved = one["interviews_saved"].minus(other["interviews_saved"])
     return {
         "Model": first,
         "Against": second,

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from prescreen.evaluation.comparison import Comparison
 from prescreen.exhibits import Exhibit, Figure, Note, Table
 from prescreen.report.plots import legend_below
 from prescreen.report.view import OutcomeView
@@ -43,14 +45,17 @@ def short_forms_section(view: OutcomeView) -> Iterator[Exhibit]:
     for family, forms in families.items():
         found = {k: view.estimates(name, split) for k, name in forms.items()}
         best = max(found, key=lambda k: np.nan_to_num(found[k]["auc"].value))
-        losses = {k: found[best]["auc"].minus(own["auc"]) for k, own in found.items()}
+        forms_aucs = Comparison({forms[k]: own["auc"] for k, own in found.items()})
+        losses = {k: forms_aucs.difference(forms[best], name) for k, name in forms.items()}
         shortest = next(k for k, loss in losses.items() if not loss.low > 0)
+        pick = partial(_shortest, reach=_reaches(forms_aucs))
+        savings = {forms[k]: own["interviews_saved"] for k, own in found.items()}
         text = (
             f"Its best form asks {best} questions. The shortest whose loss is within its interval, "
-            f"{forms[shortest]}, asks {shortest}: it has an AUC of "
-            f"{number(found[shortest]['auc'].value, 2)}, "
-            f"loses {with_interval(losses[shortest], 3)}, "
-            f"and saves {percent(found[shortest]['interviews_saved'].value)} of the interviews."
+            f"{forms[shortest]}, asks {shortest}, and loses {with_interval(losses[shortest], 3)}. "
+            "Corrected for being picked, it has an AUC of "
+            f"{number(forms_aucs.picked(pick).value, 2)} "
+            f"and saves {percent(forms_aucs.picked(pick, savings).value)} of the interviews."
         )
         alone = f"The shortest form whose loss is within its interval is its best, {forms[best]}."
         yield Note(family, text if shortest != best else alone)
@@ -65,7 +70,22 @@ def short_forms_section(view: OutcomeView) -> Iterator[Exhibit]:
         "With 95% intervals. Every fit chose its own questions, so selection is validated too.",
         (7.0, 3.1),
     )
-    yield Table("Short forms", pd.DataFrame(rows), "Losses are paired with the model's best form.")
+    yield Table(
+        "Short forms",
+        pd.DataFrame(rows),
+        "Losses are paired with the model's best form. The intervals hold for all pairs at once.",
+    )
+
+
+def _reaches(forms: Comparison) -> NDArray[np.float64]:
+    """How far each form (column) may lie below each other (row) within its interval."""
+    gaps = [[forms.difference(one, other) for other in forms.estimates] for one in forms.estimates]
+    return np.nan_to_num([[gap.value - gap.low for gap in row] for row in gaps])
+
+
+def _shortest(aucs: NDArray[np.float64], reach: NDArray[np.float64]) -> NDArray[np.intp]:
+    within = aucs.max(axis=1, keepdims=True) - aucs <= reach[aucs.argmax(axis=1)]
+    return np.asarray(within.argmax(axis=1))
 
 
 def _draw(figure: Any, view: OutcomeView, families: Families) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 from prescreen.exhibits import Table
 from prescreen.report.words import number
 
-_COUNT = re.compile(r"[\d,.e+\-−]*( \(.*\))?|\d+ of \d+")
+_COUNT = re.compile(r"<?[\d,.e+\-−]*( \(.*\))?|\d+ of \d+")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def shown_columns(table: Table) -> list[Shown]:
         if {f"{name} low", f"{name} high"} <= set(columns):
             ends = zip(columns[f"{name} low"], columns[f"{name} high"], strict=True)
             ranges = [_range(low, high, table.digits) for low, high in ends]
-        numeric = all(cell == "–" or _COUNT.fullmatch(cell) for cell in cells)
+        numeric = all(cell in ("–", "hidden") or _COUNT.fullmatch(cell) for cell in cells)
         if not found and not numeric:
             # A name that repeats down the first column is written once.
             cells = [

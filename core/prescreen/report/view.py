@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from prescreen.cohort.cohort import Cohort
+from prescreen.evaluation.comparison import Comparison
+from prescreen.evaluation.cuts import ListCut, on_the_saved_scale
 from prescreen.evaluation.estimates import Estimate
 from prescreen.evaluation.evaluate import Evaluation
 from prescreen.evaluation.held import Line
 from prescreen.metrics.scored import Scored
+from prescreen.questions import OTHER, Question
+from prescreen.report.disclosure import Disclosure
 from prescreen.runner.plan import Plan
 from prescreen.runner.task import CLEAN, HONEST, Task
 from prescreen.runner.work import Result
@@ -35,6 +39,10 @@ class StudyView:
     @cached_property
     def outcomes(self) -> list[OutcomeView]:
         return [OutcomeView(name, self) for name in self.plan.data.cohorts]
+
+    @cached_property
+    def disclosure(self) -> Disclosure:
+        return Disclosure(self.plan.data, self.plan.study.privacy.min_people)
 
     @property
     def failures(self) -> list[dict[str, str]]:
@@ -86,6 +94,38 @@ class OutcomeView:
 
     def estimates(self, model: str, split: str) -> Mapping[str, Estimate]:
         return self.evaluation[Line(self.name, model, split)]
+
+    @cached_property
+    def comparisons(self) -> dict[str, Comparison]:
+        """For each split, the models' AUCs with verdicts that allow for their number."""
+        return {
+            split: Comparison({m: self.estimates(m, split)["auc"] for m in self.ranked(split)})
+            for split in self.splits
+        }
+
+    def beats_chance(self, model: str) -> bool:
+        """On the split that ranks the models."""
+        ranked = self.splits and model in self.ranked(self.splits[0])
+        return bool(ranked and self.comparisons[self.splits[0]].beats_chance(model))
+
+    def list_cut(self, model: str) -> ListCut | None:
+        """Where the saved model's list is cut, if it was validated."""
+        splits = [split for split in self.splits if model in self.ranked(split)]
+        held = {split: self.evaluation.held[Line(self.name, model, split)] for split in splits}
+        if "cv" in held:
+            held["cv"] = on_the_saved_scale(held["cv"], self.fits(model))
+        samples = {split: self.evaluation.sample(self.name, split) for split in splits}
+        return ListCut(held, samples, self.plan.study.screening.sensitivity) if held else None
+
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        """The questions as exhibits may show them, with rare answers unnamed."""
+        fits = (fit for model in self.plan.study.models for _, fit in self.fits(model.name))
+        pooled = {name for fit in fits for name in fit["pooled"]}
+        shown = (self.study.disclosure.question(question) for question in self.cohort.questions)
+        return {
+            q.name: replace(q, levels=(*q.levels, OTHER)) if q.name in pooled else q for q in shown
+        }
 
     def scored(self, model: str, split: str) -> Scored:
         return self.evaluation.held[Line(self.name, model, split)].scored

@@ -10,9 +10,11 @@ import pandas as pd
 
 from prescreen.cohort.cohort import Sample
 from prescreen.cohort.column import shown
+from prescreen.evaluation.comparison import Comparison
 from prescreen.evaluation.evaluate import subgroups_of
 from prescreen.evaluation.held import Line
-from prescreen.exhibits import Exhibit, Table
+from prescreen.exhibits import Exhibit, Statistic, Table
+from prescreen.privacy import people_by_group
 from prescreen.report.view import OutcomeView
 from prescreen.report.words import interval_cells, joined, metric_cells, with_interval
 from prescreen.spec.outcomes import RIVAL
@@ -28,7 +30,12 @@ def people_exhibits(view: OutcomeView) -> Iterator[Exhibit]:
     score = view.plan.data.source.targets[view.name].score
     if score is not None and (bands := view.plan.data.outcomes[view.name].severity):
         caption = "By the score that defines the outcome. A person counts in each band they reach."
-        yield Table("Severity", _severity(sample, score[sample.rows], bands), caption, digits=2)
+        yield Table(
+            "Severity",
+            _severity(sample, score[sample.rows], bands, view.study.disclosure.least),
+            caption,
+            digits=2,
+        )
 
 
 def _people(sample: Sample) -> pd.DataFrame:
@@ -40,33 +47,48 @@ def _people(sample: Sample) -> pd.DataFrame:
         "Everyone": each["size"] > 0,
     }
     sizes = {name: each["size"][members] for name, members in groups.items() if members.any()}
-    rows = [(name, len(size), size.sum(), _typical(size)) for name, size in sizes.items()]
-    return pd.DataFrame(rows, columns=["Who", "People", "Rows", "Rows each: median (range)"])
+    rows = [
+        (
+            name,
+            *(
+                Statistic(cell, len(size), (n,))
+                for n, cell in enumerate([len(size), int(size.sum()), _typical(size)])
+            ),
+        )
+        for name, size in sizes.items()
+    ]
+    return pd.DataFrame(rows, columns=["Who", "People", "Rows", "Rows each: median (quartiles)"])
 
 
 def _typical(values: pd.Series) -> str:
-    return f"{values.median():,.4g} ({values.min():,.4g} to {values.max():,.4g})"
+    return "{:,.4g} ({:,.4g} to {:,.4g})".format(*values.quantile([0.5, 0.25, 0.75]))
 
 
 def _gaps(sample: Sample) -> Iterator[str]:
     if sample.time and sample.outcome_time and sample.time.type == "date":
         days = pd.Series(sample.outcome_time.values - sample.time.values).round()
-        yield f"Days from a row to its outcome, as median (range): {_typical(days)}."
+        yield f"Days from a row to its outcome, as median (quartiles): {_typical(days)}."
 
 
-def _severity(sample: Sample, score: np.ndarray, bands: dict[str, float]) -> pd.DataFrame:
+def _severity(
+    sample: Sample, score: np.ndarray, bands: dict[str, float], least: int
+) -> pd.DataFrame:
     lows = list(bands.values())
     places = np.digitize(score + 1e-9, lows[1:])
     spans = [f"{shown(low)} or more" for low in lows]
     spans[:-1] = (f"{shown(a)} to under {shown(b)}" for a, b in pairwise(lows))
     spans[0] = f"under {shown(lows[1])}"
     table = pd.DataFrame({"Severity": list(bands), "Score": spans})
-    if len(groups := dict(subgroups_of(sample))) <= _MOST_GROUPS:
-        for name, members in groups.items():
-            table[name] = np.bincount(places[members], minlength=len(bands))
-    table["Rows"] = np.bincount(places, minlength=len(bands))
-    table["Share of rows"] = table["Rows"] / len(sample)
-    table["People"] = [len(np.unique(sample.people[places == n])) for n in range(len(bands))]
+    groups = dict(subgroups_of(sample, least))
+    groups = (groups if len(groups) <= _MOST_GROUPS else {}) | {"Rows": np.ones(len(sample), bool)}
+    for name, members in groups.items():
+        rows = np.bincount(places[members], minlength=len(bands)).tolist()
+        people = people_by_group(places[members], sample.people[members], len(bands)).tolist()
+        table[name] = [Statistic(rows[n], people[n], (name, n)) for n in range(len(bands))]
+    table["Share of rows"] = [
+        Statistic(r / len(sample), p, ("share",)) for r, p in zip(rows, people, strict=True)
+    ]
+    table["People"] = [Statistic(count, count, ("people",)) for count in people]
     return table
 
 
@@ -88,9 +110,14 @@ def rival_section(view: OutcomeView) -> Iterator[Exhibit]:
             )
 
 
+def _gains(view: OutcomeView, split: str) -> Comparison:
+    rival = view.estimates(RIVAL, split)["auc"]
+    return Comparison({m: view.estimates(m, split)["auc"].less(rival) for m in view.ranked(split)})
+
+
 def _against(view: OutcomeView, model: str, split: str) -> dict[str, object]:
-    own, rival = view.estimates(model, split), view.estimates(RIVAL, split)
-    gain = {} if model == RIVAL else interval_cells("Gain", own["auc"].minus(rival["auc"]))
+    own = view.estimates(model, split)
+    gain = {} if model == RIVAL else interval_cells("Gain", _gains(view, split).interval(model))
     return {"Model": model, **metric_cells(own, "auc", "interviews_saved"), **gain}
 
 
@@ -98,6 +125,7 @@ def rival_verdict(view: OutcomeView, split: str) -> Iterator[str]:
     if not _has_rival(view, split):
         return
     rival = view.estimates(RIVAL, split)["auc"]
-    better = [m for m in view.ranked(split) if view.estimates(m, split)["auc"].minus(rival).low > 0]
+    gains = _gains(view, split)
+    better = [model for model in view.ranked(split) if gains.interval(model).low > 0]
     verdict = f"It is beaten by {joined(better, 5)}" if better else "No model is shown to beat it"
     yield f"The last score alone has an AUC of {with_interval(rival.interval)}. {verdict}."

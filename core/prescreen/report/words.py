@@ -41,3 +41,13 @@ def metric_cells(found: Mapping[str, Estimate], *names: str) -> dict[str, float]
     for name in names:
         cells |= interval_cells(LABELS[name], found[name].interval)
     return cells
+
+
+def miscalibration(found: Mapping[str, Estimate]) -> str:
+    """What is wrong with a model's risks, if it is both large and beyond chance."""
+    slope, intercept = (found[f"calibration_{name}"].interval for name in ("slope", "intercept"))
+    if (slope.value < 0.8 and slope.high < 1) or (slope.value > 1.25 and slope.low > 1):
+        return f"slope {number(slope.value, 2)}"
+    if abs(intercept.value) > 0.3 and intercept.low * intercept.high > 0:
+        return f"intercept {number(intercept.value, 2)}"
+    return ""

@@ -2,88 +2,100 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
+from prescreen.cohort.recipe import Recipe
+from prescreen.cohort.recording import column_recipe
 from prescreen.cohort.where import is_private
+from prescreen.evaluation.cuts import ListCut
 from prescreen.evaluation.evaluate import EVERYONE, PLAIN
 from prescreen.evaluation.held import Line
-from prescreen.metrics.ranking import Ranking
-from prescreen.metrics.scored import Scored
-from prescreen.pipeline.calibrate import learn_line
 from prescreen.report.groups import TOO_SMALL
 from prescreen.report.methods import validation_words
 from prescreen.report.view import ENOUGH, SPLITS, OutcomeView
-from prescreen.report.words import percent, with_interval
+from prescreen.report.words import miscalibration, percent, with_interval
 from prescreen.runner.work import Result
-from prescreen.saved.enough import needs_of
-from prescreen.saved.reading import answered, describe_column, describe_dataset
+from prescreen.saved.manifest import Card, Manifest
+from prescreen.saved.reading import describe_dataset
 from prescreen.spec.metrics import LABELS
 from prescreen.spec.refs import components_in
 from prescreen.spec.stages import ModelSpec
 
-_MOST_CUTS = 1000
-_FIGURES = ("auc", "sensitivity", "specificity", "calibration_slope", "interviews_saved")
 
-
-def header_of(view: OutcomeView, model: ModelSpec, result: Result) -> dict[str, Any]:
-    plan, sheet = view.plan, view.plan.data.source.sheet
+def manifest_of(view: OutcomeView, model: ModelSpec, result: Result) -> Manifest:
+    plan, names = view.plan, result["questions"]
     # A selector's own models are gone once the questions are chosen.
-    kept = [
-        c
-        for c in components_in(model.model_copy(update={"select": None}), plan.registry)
-        if c.kind == "model"
-    ]
+    parts = components_in(model.model_copy(update={"select": None}), plan.registry)
+    kept = [component for component in parts if component.kind == "model"]
     entries = [plan.registry.find("model", component.name) for component in kept]
     holds_rows = any(getattr(component, "holds_rows", False) for component in kept)
-    carried = [name for name in sheet.lists.get("carry", []) if name in result["questions"]]
+    recipe, cut = _recipe(view, result), view.list_cut(model.name)
+    card = Card(
+        text=view.study.disclosure.text("\n".join(_card(view, model, names, cut, holds_rows))),
+        beats_chance=view.beats_chance(model.name),
+        sensitivity=plan.study.screening.sensitivity,
+        held_out=cut.cuts if cut else None,
+        holds_rows=holds_rows,
+    )
+    return Manifest(
+        model=model.name,
+        outcome=view.name,
+        card=card,
+        recipe=recipe,
+        alerts=list(plan.data.alerts),
+        urgent_help=plan.study.screening.urgent_help,
+        ahead=plan.data.source.targets[view.name].later is not None,
+        fewest_answers=_fewest_answers(view, recipe),
+        versions=dict(plan.versions),
+        plugins={e.cls.name: f"{e.package} {e.version}" for e in entries if e.installed},
+    )
+
+
+def _recipe(view: OutcomeView, result: Result) -> Recipe:
+    plan, source, disclosure = view.plan, view.plan.data.source, view.study.disclosure
+    sheet, names = source.sheet, result["questions"]
+    carried = [name for name in sheet.lists["carry"] if name in names]
     roles = {role: sheet.roles[role] for role in ("id", "time") if role in sheet.roles}
-    columns = {name: describe_column(sheet, name) for name in result["questions"]}
-    places = [view.cohort.predictors.index(name) for name in columns]
-    aucs = [plan.findings.strengths[view.name][name] for name in columns]
     where = plan.study.model_dump(mode="json", include={"where"})["where"]
-    return {
-        "model": model.name,
-        "outcome": view.name,
-        "card": "\n".join(_card(view, model, result["questions"], holds_rows)),
-        "holds_rows": holds_rows,
-        "ahead": plan.data.source.targets[view.name].later is not None,
-        "versions": dict(plan.versions),
-        "plugins": {e.cls.name: f"{e.package} {e.version}" for e in entries if e.installed},
-        "dataset": describe_dataset(plan.study.data, plan.registry),
-        "roles": roles | ({"carry": carried} if carried else {}),
-        "where": {key: own for key, own in where.items() if not is_private(sheet[sheet.one(key)])},
-        "columns": columns,
-        "needs": needs_of(answered(view.cohort.sample.codes[:, places], columns), aucs),
-        "profile": result["profile"],
-        "sensitivity": plan.study.screening.sensitivity,
-        "held_out": _held_out(view, model.name),
-    }
+    return Recipe(
+        dataset=describe_dataset(plan.study.data, plan.registry),
+        roles=roles | ({"carry": carried} if carried else {}),
+        where={
+            name: condition
+            for name, condition in where.items()
+            if not is_private(sheet[sheet.one(name)])
+            and disclosure.text(str(condition)) == str(condition)
+        },
+        columns={
+            name: column_recipe(sheet, name, result["slots"][name], source.people, disclosure.least)
+            for name in names
+        },
+    )
 
 
-def _held_out(view: OutcomeView, model: str) -> dict[str, Any] | None:
-    """The cuts come from the study's own rows if they can: the external ones then test them."""
-    splits = [split for split in view.splits if model in view.ranked(split)]
-    if not splits:
-        return None
-    scored: Scored = view.scored(model, splits[0])
-    ranking = Ranking.of(scored)
-    steps = np.unique(np.linspace(0, len(ranking.cuts) - 1, _MOST_CUTS).astype(int))
-    return {
-        "split": SPLITS[splits[0]],
-        "cuts": ranking.cuts[steps].tolist(),
-        "sensitivity": (ranking.found / ranking.total)[steps, 0].tolist(),
-        "line": learn_line(scored.risk, scored.truth, False),
-        "mean_risk": float(scored.risk.mean()),
-    }
+def _fewest_answers(view: OutcomeView, recipe: Recipe) -> int:
+    """Surveys skip questions by design, so the measure is half of what the study's people gave."""
+    sheet, rows = view.plan.data.source.sheet, view.cohort.sample.rows
+    given = np.zeros(len(rows))
+    for name, own in recipe.columns.items():
+        values = sheet[name].values[rows]
+        given += np.isfinite(values) & (
+            own.blank is None or values != sheet[name].find(own.codes[own.blank])
+        )
+    return max(math.ceil(np.median(given) / 2), min(1, len(recipe.columns)))
 
 
-def _card(view: OutcomeView, model: ModelSpec, names: list[str], holds_rows: bool) -> Iterator[str]:
+def _card(
+    view: OutcomeView, model: ModelSpec, names: list[str], cut: ListCut | None, holds_rows: bool
+) -> Iterator[str]:
     cohort, study = view.cohort, view.plan.study
     yield f"{model.name}: a model of {view.name}, from the study {study.title!r}"
     yield "It ranks people for interview. It does not diagnose."
+    if not view.beats_chance(model.name):
+        yield "IT WAS NOT SHOWN TO PREDICT BETTER THAN CHANCE."
     if holds_rows:
         yield "THIS FILE HOLDS TRAINING ROWS. Guard it as you would the study's data."
     counts = "{rows:,} rows of {people:,} people, {cases:,} cases".format(**cohort.sample.counts)
@@ -91,17 +103,34 @@ def _card(view: OutcomeView, model: ModelSpec, names: list[str], holds_rows: boo
     yield f"Outcome: {cohort.definition}."
     yield f"Validation: {validation_words(study.validation)}."
     yield from (f"The guard was overridden. {cause}" for cause in view.plan.findings.allowed)
-    for (line, subgroup, weighting), found in view.evaluation.cells.items():
-        if line == Line(view.name, model.name, line.split) and weighting == PLAIN:
-            if subgroup != EVERYONE:
-                small = f"; {TOO_SMALL}" if found["auc"].basis < ENOUGH else ""
-                yield f"  AUC for {subgroup}: {with_interval(found['auc'].interval)}{small}"
-                continue
-            goal = percent(study.screening.sensitivity)
-            yield f"\nIn {SPLITS[line.split]} (interviews saved at {goal} sensitivity):"
-            yield from (f"  {LABELS[n]}: {with_interval(found[n].interval)}" for n in _FIGURES)
+    if cut is not None:
+        yield f"The list's cut is a risk of {cut.cut:.1%}, to find {percent(cut.goal)} of cases."
+        for split in cut.held:
+            yield from _figures(view, model.name, split, cut)
     labels = {question.name: question.label for question in cohort.questions}
     yield f"\nQuestions ({len(names):,}):"
     yield from (
         f"  {name}" + (f": {labels[name]}" if labels[name] != name else "") for name in names
     )
+
+
+def _figures(view: OutcomeView, model: str, split: str, cut: ListCut) -> Iterator[str]:
+    found, disclosure = view.estimates(model, split), view.study.disclosure
+    yield f"\nIn {SPLITS[split]}:"
+    yield from (
+        f"  {LABELS[n]}: {with_interval(found[n].interval)}" for n in ("auc", "calibration_slope")
+    )
+    if view.beats_chance(model) and (fault := miscalibration(found)):
+        yield f"  It is badly calibrated ({fault}): its risks cannot be taken at their word."
+    for label, share in zip(("Sensitivity", "Specificity"), cut.shares(split), strict=True):
+        yield f"  {label} at the cut: {share}"
+    saved = with_interval(found["interviews_saved"].interval)
+    yield f"  Interviews saved at {percent(cut.goal)} sensitivity: {saved}"
+    if (alerted := cut.samples[split].alerted) is not None and alerted.any():
+        missed, everyone = map(disclosure.count, cut.missed(split, alerted))
+        yield f"  Of {everyone} people always interviewed, the cut alone would miss {missed}."
+    for (line, subgroup, weighting), own in view.evaluation.cells.items():
+        if line == Line(view.name, model, split) and weighting == PLAIN and subgroup != EVERYONE:
+            judged = own["auc"].basis >= max(ENOUGH, disclosure.least)
+            auc = with_interval(own["auc"].interval) if judged else TOO_SMALL
+            yield f"  AUC for {subgroup}: {auc}"

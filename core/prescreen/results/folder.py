@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from prescreen.errors import InputError, RunError, listing
+from prescreen.store import keep_permissions
 
 WORK = ".prescreen"
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -80,5 +81,6 @@ def publish(folder: Path, files: Mapping[str, bytes]) -> None:
                 (folder / name).parent.rmdir()
     for name in sorted(files, key=lambda name: name == "run.json"):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        keep_permissions(folder / name, staging / name)
         (staging / name).replace(folder / name)
     shutil.rmtree(staging)

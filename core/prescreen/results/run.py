@@ -14,10 +14,9 @@ import pandas as pd
 
 from prescreen.components import Component
 from prescreen.errors import DataError, suggest
+from prescreen.saved.file import FORMAT_VERSION
 from prescreen.saved.model import SavedModel, load_model
 from prescreen.spreadsheet import read_csv
-
-FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True)

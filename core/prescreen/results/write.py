@@ -18,11 +18,10 @@ from prescreen.hashing import key_of
 from prescreen.report.answer import answer
 from prescreen.report.page import render
 from prescreen.report.view import StudyView
-from prescreen.results.card import header_of
-from prescreen.results.run import FORMAT_VERSION
+from prescreen.results.card import manifest_of
 from prescreen.runner.plan import Plan
 from prescreen.runner.work import Result
-from prescreen.saved.file import with_header
+from prescreen.saved.file import FORMAT_VERSION, with_manifest
 from prescreen.spec.document import to_yaml
 from prescreen.spreadsheet import to_csv
 
@@ -74,7 +73,9 @@ def _outcomes(view: StudyView, files: dict[str, bytes]) -> dict[str, Any]:
             for _, result in outcome.fits(model.name):
                 if "model" in result:
                     models[model.name] = path = f"models/{folder}/{names.new(model.name)}.skops"
-                    files[path] = with_header(result["model"], header_of(outcome, model, result))
+                    files[path] = with_manifest(
+                        result["model"], manifest_of(outcome, model, result)
+                    )
         external = {"external": cohort.external.counts} if cohort.external else {}
         counts = {**cohort.sample.counts, "predictors": list(cohort.predictors), **external}
         outcomes[outcome.name] = {**counts, "models": models}

@@ -14,7 +14,8 @@ from typing import Any
 from prescreen.cohort.cohort import Cohort
 from prescreen.components import Kind
 from prescreen.errors import InputError, PluginError, Problems
-from prescreen.registry import Registry, requirement, source_hash
+from prescreen.fingerprints import source_hash
+from prescreen.registry import Registry, requirement
 from prescreen.runner.plan import Plan, library_versions
 from prescreen.runner.task import Task
 from prescreen.runner.work import Done, do_task, lost

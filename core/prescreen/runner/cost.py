@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from prescreen.pipeline.fit import needs_calibration
 from prescreen.pipeline.tune import count_trials
 from prescreen.registry import Registry
 from prescreen.runner.task import Task
@@ -20,10 +21,7 @@ def fits_of(spec: ModelSpec, protocol: str, registry: Registry) -> int:
     """Fits made inside a selector, an explainer or an ensemble are not counted."""
     if spec.tune is not None:
         return 1 + count_trials(spec.tune) * (1 if protocol == "tune_on_test" else spec.inner_folds)
-    no_risks = (
-        spec.balance or spec.options.get("class_weight") or not spec.build(registry).gives_risks
-    )
-    calibrated = spec.calibrate == "sigmoid" or (spec.calibrate == "auto" and no_risks)
+    calibrated = needs_calibration(spec, spec.build(registry))
     learned_cut = spec.threshold != "prevalence" and not isinstance(spec.threshold, float)
     return 1 + (spec.inner_folds if calibrated or learned_cut else 0)
 

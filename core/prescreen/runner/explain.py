@@ -7,6 +7,8 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from prescreen.audit.probe import Probe, explain
 from prescreen.pipeline.context import Context
 from prescreen.pipeline.fitted import Fitted
@@ -21,9 +23,15 @@ def explanations(
 ) -> dict[str, Any]:
     """The task's `attributions` and `audit`. `noting` records a step's failure, and goes on."""
     rows, places = next(iter(setting.held_out.values()))
-    learned = replace(setting.training, preparation=task.model.prepare).keep(fitted.names)
+    learned = fitted.on(replace(setting.training, preparation=task.model.prepare))
     rows, explained = rows.held_out_from(learned), []
     result: dict[str, Any] = {"attributions": {}}
+    if isinstance(fitted.estimator, float):
+        nothing = {"values": pd.DataFrame(index=places[:0]), "scale": "risk"}
+        return {
+            "attributions": {e.title: nothing for e in task.explainers},
+            "audit": {"constant": True},
+        }
     for spec in task.explainers:
         with noting(f"explaining it with {spec.title}"):
             found = explain(spec, fitted, rows, context)

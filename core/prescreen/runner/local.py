@@ -15,6 +15,7 @@ from prescreen.runner.plan import Plan
 from prescreen.runner.progress import Reporter
 from prescreen.runner.task import Task
 from prescreen.runner.work import Done, do_task, lost
+from prescreen.runner.workers import worker_pool
 
 
 def on_this_machine(plan: Plan, tasks: Sequence[Task], work: Path, jobs: int) -> Iterator[Done]:
@@ -28,9 +29,7 @@ def on_this_machine(plan: Plan, tasks: Sequence[Task], work: Path, jobs: int) ->
     # One death may be chance, so there is a second try, and never in this process.
     for least in (1, 2):
         if workers := min(jobs, len(waiting)):
-            pool = joblib.Parallel(
-                max(least, workers), return_as="generator_unordered", batch_size=1
-            )
+            pool = worker_pool(max(least, workers), return_as="generator_unordered")
             with suppress(BrokenExecutor):
                 for key, stored in pool([call(task, jobs // workers) for task in waiting.values()]):
                     del waiting[key]
@@ -38,7 +37,7 @@ def on_this_machine(plan: Plan, tasks: Sequence[Task], work: Path, jobs: int) ->
     # Alone in a worker, a task has all the memory, and if the worker dies it is to blame.
     for task in waiting.values():
         try:
-            yield from joblib.Parallel(2)([call(task, jobs)])
+            yield from worker_pool(2)([call(task, jobs)])
         except BrokenExecutor:
             yield lost(task)
     yield from joblib.Parallel(1, return_as="generator")(

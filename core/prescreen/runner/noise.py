@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from prescreen.components import Noise
+from prescreen.errors import PluginError
 from prescreen.hashing import rng_of
 from prescreen.pipeline.context import Context
 from prescreen.pipeline.fitted import Fitted
@@ -53,12 +55,26 @@ def _refits(task: Task, noise: NoiseSpec, rate: float) -> Iterator[Task]:
                 (condition_name(noise, when, rate), drawn if when == "both" else None)
                 for when in group
             )
-            yield replace(task, conditions=conditions, training_noise=drawn, explainers=())
+            yield replace(
+                task, conditions=conditions, training_noise=drawn, explainers=(), development=None
+            )
 
 
 def noisy(rows: Rows, noise: Perturbation | None, draw: int, side: str, context: Context) -> Rows:
     """The model has no part in the seed, so every model meets the same copies."""
     return rows if noise is None else perturbed(rows, noise.noise, noise.rate, context, side, draw)
+
+
+def check_order(noise: Noise, rows: Rows) -> None:
+    """A little noise must leave most answers as they were. If not, the rows were reordered."""
+    after = rows.with_answers(noise.apply(rows, 0.05, np.random.default_rng(0))).codes
+    with np.errstate(all="ignore"):
+        alike = pd.DataFrame(rows.codes).rank().corrwith(pd.DataFrame(after).rank()).dropna()
+    if len(rows) >= 20 and len(alike) and alike.abs().median() < 0.5:
+        raise PluginError(
+            f"The noise {noise.name!r} gives the rows back in another order.",
+            "Keep each row in its place, or keep its index.",
+        )
 
 
 def noisy_training(task: Task, clean: Rows, context: Context) -> Rows:

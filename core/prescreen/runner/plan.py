@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from prescreen.audit.expectations import expectations
-from prescreen.cohort.build import StudyData, build_cohorts
+from prescreen.cohort.build import StudyData, build_cohorts, load_study_data
 from prescreen.cohort.cohort import Cohort
-from prescreen.cohort.source import load_data
 from prescreen.errors import DataError, Problems
+from prescreen.fingerprints import source_hash
 from prescreen.guard.guard import Findings, guard
 from prescreen.hashing import key_of, seed_of
-from prescreen.registry import Registry, source_hash
+from prescreen.registry import Registry
 from prescreen.runner.noise import under_noise
 from prescreen.runner.preflight import preflight, resolved
 from prescreen.runner.size import check_size
@@ -45,7 +45,7 @@ class Plan:
 
 
 def make_plan(study: Study, registry: Registry, frame: pd.DataFrame | None = None) -> Plan:
-    loaded = build_cohorts(study, registry, load_data(study.data, registry, "study", frame=frame))
+    loaded = build_cohorts(study, registry, load_study_data(study.data, study, registry, frame))
     study = study.model_copy(update={"outcomes": dict(loaded.outcomes)})
     check_size(study, loaded.cohorts, registry)
     findings = guard(loaded)
@@ -116,10 +116,13 @@ def _tasks(
                     study.validation,
                     seed,
                     sensitivity,
+                    study.privacy.min_people,
                     world,
                     code,
                 )
                 task = replace(task, all_cores=any(c.all_cores for c in used))
+                if task.is_main and len(honest) > 1:
+                    task = replace(task, development=honest[-1].train)
                 if task.is_main and split.held_out and split.repeat == 0:
                     task = replace(task, explainers=explainers, expected=expected)
                 yield from (t for t in under_noise(task, noises) if split.held_out or t.saves)

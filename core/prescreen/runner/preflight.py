@@ -7,15 +7,19 @@ from dataclasses import replace
 
 from prescreen.cohort.build import StudyData
 from prescreen.cohort.cohort import Cohort
+from prescreen.components import Noise
 from prescreen.errors import DataError, Problems
 from prescreen.pipeline.rows import Rows
 from prescreen.registry import Registry
+from prescreen.runner.noise import check_order
 from prescreen.runner.protocols import rows_of
 from prescreen.spec.outcomes import RIVAL
 from prescreen.spec.refs import components_in
 from prescreen.spec.stages import ModelSpec
 from prescreen.spec.study import Study
 from prescreen.splits import Split
+
+_ROWS_TRIED = 2000
 
 
 def resolved(
@@ -67,6 +71,8 @@ def preflight(
 def _check_components(entry: object, rows: Rows, registry: Registry) -> None:
     for component in components_in(entry, registry):
         component.check(rows)
+        if isinstance(component, Noise):
+            check_order(component, rows.take(slice(None, None, 1 + len(rows) // _ROWS_TRIED)))
 
 
 def _check_smote(model: ModelSpec, cohort: Cohort, splits: Sequence[Split]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from prescreen.cohort.cohort import Cohort, Sample
 from prescreen.hashing import key_of, seed_of
 from prescreen.pipeline.context import Context
+from prescreen.pipeline.pooling import Pool
 from prescreen.pipeline.rows import Rows
 from prescreen.pipeline.select import offered, select
 from prescreen.questions import Question
@@ -82,4 +83,6 @@ def _balanced_first(task: Task, everyone: Rows, seed: int, context: Context) -> 
         name: (rows_of(leaky, sample, held, seed), np.full(len(held), MADE_UP))
         for name, held in split.held_out.items()
     }
-    return Setting(model, rows_of(leaky, sample, split.train, seed), held_out)
+    unpooled = {question.name: Pool() for question in questions}
+    training = replace(rows_of(leaky, sample, split.train, seed), pools=unpooled)
+    return Setting(model, training, held_out)

@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from prescreen.hashing import key_of
 from prescreen.spec.stages import ModelSpec
 from prescreen.spec.study import ExplainSpec, NoiseSpec, Validation
@@ -40,6 +43,7 @@ class Task:
     validation: Validation
     seed: int
     sensitivity: float
+    min_people: int
     world: str
     """A digest of the cohort, the core and the libraries."""
     code: str
@@ -53,6 +57,8 @@ class Task:
     expected: tuple[str, ...] = ()
     """The questions along which the audit follows the risk."""
     all_cores: bool = False
+    development: NDArray[np.intp] | None = None
+    """The rows that the saved model learns from, if this fit's risks must be put on its scale."""
 
     @property
     def is_main(self) -> bool:
@@ -77,11 +83,12 @@ class Task:
     def key(self) -> str:
         split = self.split
         return key_of(
-            (self.world, self.code, self.seed, self.sensitivity, self.protocol),
+            (self.world, self.code, self.seed, self.sensitivity, self.min_people, self.protocol),
             self.model.model_dump(mode="json", exclude={"name"}),
             (split.repeat, split.fold, split.train, dict(split.held_out)),
             [(name, noise and noise.parts) for name, noise in self.conditions],
             self.training_noise and self.training_noise.parts,
+            self.development,
             [(alone.noise.title, alone.parts) for alone in self.by_question],
             [(e.title, e.use, e.options, self.expected, self.only_split) for e in self.explainers],
         )

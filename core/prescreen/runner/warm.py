@@ -9,6 +9,8 @@ from importlib import import_module
 
 import joblib
 
+from prescreen.runner.workers import worker_pool
+
 
 def _load() -> None:
     for module in ("prescreen.runner.work", "sklearn.linear_model"):
@@ -18,7 +20,7 @@ def _load() -> None:
 def _start(jobs: int) -> None:
     # Whatever fails here fails again in a task, where it is reported.
     with suppress(Exception):
-        joblib.Parallel(jobs, batch_size=1)(joblib.delayed(_load)() for _ in range(jobs))
+        worker_pool(jobs)(joblib.delayed(_load)() for _ in range(jobs))
 
 
 @contextmanager

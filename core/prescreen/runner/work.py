@@ -7,6 +7,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
@@ -16,16 +17,18 @@ from threadpoolctl import ThreadpoolController
 
 from prescreen import storable
 from prescreen.cohort.cohort import Cohort
-from prescreen.errors import PrescreenError
+from prescreen.errors import PrescreenError, remedy_for
 from prescreen.pipeline.context import Context
 from prescreen.pipeline.fit import fit
+from prescreen.pipeline.state import without_rare_answers
+from prescreen.questions import OTHER
 from prescreen.registry import Registry
 from prescreen.runner.explain import explanations
 from prescreen.runner.noise import by_question, noisy, noisy_training
 from prescreen.runner.protocols import setting_of
+from prescreen.runner.scale import scale_of
 from prescreen.runner.task import Task
 from prescreen.saved.file import serialise
-from prescreen.saved.profile import profile_of
 from prescreen.store import Store
 
 Result = dict[str, Any]
@@ -44,6 +47,7 @@ def do_task(
     """A failure is part of the result, never raised. `work` holds what tasks share."""
     shared, result = Store(work / "shared" / task.world), _blank()
     context = Context(registry, shared, 0, threads, task.sensitivity, progress)
+    context = replace(context, min_people=task.min_people)
     with warnings.catch_warnings(record=True) as caught, _one_thread(), _noting(result, ""):
         warnings.simplefilter("always")
         _work(task, cohort, context, result)
@@ -81,7 +85,8 @@ def _noting(result: Result, step: str) -> Iterator[None]:
     except Exception as error:
         kind = "" if isinstance(error, PrescreenError) else f"{type(error).__name__}: "
         cause = " ".join(f"{step and step + ': '}{kind}{error}".split())
-        result["failures"].append({"cause": cause[:600], "traceback": traceback.format_exc()})
+        cause = f"{cause[:600]} {remedy_for(error)}".strip()
+        result["failures"].append({"cause": cause, "traceback": traceback.format_exc()})
 
 
 def _work(task: Task, cohort: Cohort, context: Context, result: Result) -> None:
@@ -108,8 +113,16 @@ def _work(task: Task, cohort: Cohort, context: Context, result: Result) -> None:
             questions=fitted.names, details=fitted.details, calibration=fitted.calibration
         )
         result["no_use"] = isinstance(fitted.estimator, float)
+        result["pooled"] = [q.name for q in fitted.questions if q.levels[-1:] == (OTHER,)]
+    if task.development is not None:
+        result["scale"] = scale_of(fitted, cohort, task.development, task.seed)
     if task.explainers:
         result |= explanations(task, setting, fitted, context, partial(_noting, result))
     if task.saves:
         with _noting(result, "saving it"):
-            result.update(profile=profile_of(fitted, clean), model=serialise(fitted))
+            slots = {
+                q.name: pool.slots for q, pool in zip(fitted.questions, fitted.pools, strict=True)
+            }
+            result.update(
+                slots=slots, model=serialise(without_rare_answers(fitted), context.registry)
+            )

@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from prescreen.cohort.recipe import Answers
 from prescreen.components import Component
 from prescreen.errors import DataError, PluginError
 from prescreen.pipeline.fitted import Fitted
 from prescreen.registry import Registry
-from prescreen.saved.enough import is_enough
-from prescreen.saved.file import deserialise, read_header, versions_to_install
-from prescreen.saved.reading import Answers, answered, load_frame, load_new, read_answers
+from prescreen.saved.file import read_fitted, read_manifest
+from prescreen.saved.manifest import Cuts, Manifest
+from prescreen.saved.reading import NewData, load_new
 
-NewData: TypeAlias = pd.DataFrame | str | os.PathLike[str]
+T = TypeVar("T")
+Values = NDArray[np.float64]
 
 # Prepared answers are many times as wide as the answers, so large files are scored in parts.
 _CELLS_AT_ONCE = 8_000_000
-# Single precision differs this much between processors.
-_SAME_RISK = 1e-5
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class SavedModel:
     name: str
     outcome: str
     fitted: Fitted = field(repr=False)
-    header: Mapping[str, Any] = field(repr=False)
+    manifest: Manifest = field(repr=False)
     registry: Registry = field(repr=False)
 
     @property
@@ -45,18 +45,44 @@ class SavedModel:
 
     @property
     def threshold(self) -> float:
-        """The risk at which the study flagged people."""
+        """The risk at which the study read its sensitivity, PPV and the like. Lists use `cut`."""
         return self.fitted.threshold
+
+    @property
+    def cut(self) -> float:
+        """The risk from which a list or a form calls for an interview."""
+        return self.held_out.cut_for(self.manifest.card.sensitivity)
+
+    @property
+    def held_out(self) -> Cuts:
+        """What each cut found among the study's held-out people."""
+        if self.manifest.card.held_out is None:
+            raise DataError(
+                f"The validation of {self.name} failed, so nothing says where to cut its list.",
+                "Mend the failure that its report names, and run the study again.",
+            )
+        return self.manifest.card.held_out
 
     @property
     def card(self) -> str:
         """Its cohort, outcome, questions and validated figures, as plain text."""
-        return str(self.header["card"])
+        return self.manifest.card.text
+
+    def check_validated(self) -> None:
+        """Raises `DataError` unless its study showed that it predicts better than chance."""
+        if not self.manifest.card.beats_chance:
+            raise DataError(
+                f"{self.name} was not shown to predict {self.outcome} better than chance.",
+                "Use another model. To use this one all the same, give --unvalidated.",
+            )
 
     def predict(self, data: NewData, **options: Any) -> pd.Series:
-        """Each row's risk, or NaN if it has too few answers. `options` are the dataset's."""
+        """The risk of each row of a frame or file; NaN if it has too few answers.
+
+        `options` are those of the dataset that reads it, such as `sheet`.
+        """
         answers = self.read(data, **options)
-        risks = pd.Series(self.risks(answers.codes), name="risk")
+        risks = pd.Series(self.risks(answers), name="risk")
         if not isinstance(data, pd.DataFrame):
             return risks
         # Rows that are nobody's, such as a survey's previews, were left out.
@@ -64,21 +90,27 @@ class SavedModel:
         return risks.set_axis(data.index)
 
     def read(self, data: NewData, **options: Any) -> Answers:
-        if isinstance(data, pd.DataFrame):
-            loaded = load_frame(data, self.header, options, self.registry)
-        else:
-            loaded = load_new(Path(data), self.header, options, self.registry)
-        return read_answers(loaded, self.fitted.questions, self.header)
+        """A frame's or file's answers to the model's questions, read as the study's were."""
+        loaded = load_new(data, self.manifest, options, self.registry)
+        return self.manifest.recipe.read(loaded, self.fitted.questions)
 
-    def risks(self, codes: NDArray[np.float64]) -> NDArray[np.float64]:
-        enough = is_enough(answered(codes, self.header["columns"]), self.header["needs"])
-        return np.where(enough, self.risks_regardless(codes), np.nan)
+    def risks(self, answers: Answers) -> Values:
+        """Each row's risk, or NaN if it has too few answers."""
+        scored = answers.given.sum(axis=1) >= self.manifest.fewest_answers
+        risks = np.full(len(scored), np.nan)
+        risks[scored] = self.risks_regardless(
+            answers.codes if scored.all() else answers.codes[scored]
+        )
+        return risks
 
-    def risks_regardless(self, codes: NDArray[np.float64]) -> NDArray[np.float64]:
+    def risks_regardless(self, codes: Values) -> Values:
         """Risks, however few the answers."""
+        return np.concatenate(self.in_parts(self.fitted.risk, codes) or [np.empty(0)])
+
+    def in_parts(self, compute: Callable[[Values], T], codes: Values) -> list[T]:
+        """Calls `compute` on as many rows at a time as the memory allows."""
         step = max(1, _CELLS_AT_ONCE // max(1, len(self.fitted.preparer.features)))
-        parts = [self.fitted.risk(codes[n : n + step]) for n in range(0, len(codes), step)]
-        return np.concatenate(parts or [np.empty(0)])
+        return [compute(codes[start : start + step]) for start in range(0, len(codes), step)]
 
 
 def load_model(
@@ -86,28 +118,14 @@ def load_model(
 ) -> SavedModel:
     """Open a file from a run's `models/`. `plugins` are classes that no package brings."""
     path, registry = Path(path), Registry(plugins)
-    header = read_header(path)
-    for name, package in header["plugins"].items():
+    manifest = read_manifest(path)
+    for name, package in manifest.plugins.items():
         if name not in registry.names("model"):
             raise PluginError(
                 f"This model needs the plugin {name!r}, which is not installed.",
                 f"Install {package}.",
                 place=path,
             )
-    fitted = deserialise(path, registry, header["versions"])
-    if not _answers_as_before(fitted, header["profile"]):
-        raise DataError(
-            "With the libraries installed here, this model no longer gives the risks that it did.",
-            versions_to_install(header["versions"]),
-            place=path,
-        )
-    return SavedModel(header["model"], header["outcome"], fitted, header, registry)
-
-
-def _answers_as_before(fitted: Fitted, profile: Mapping[str, Any]) -> bool:
-    try:
-        risks = fitted.risk(np.array(profile["probes"], dtype=float))
-    except Exception:
-        # Another version's estimator can fail in any way.
-        return False
-    return bool(np.allclose(risks, profile["risks"], rtol=0, atol=_SAME_RISK))
+    return SavedModel(
+        manifest.model, manifest.outcome, read_fitted(path, registry), manifest, registry
+    )

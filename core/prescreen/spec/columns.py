@@ -71,3 +71,12 @@ class Condition(Options):
         if all(value is None for _, value in self):
             raise ValueError("This keeps every row. Give answers, or one of min, max, is and not.")
         return self
+
+    def holds_for(self, number: float) -> bool:
+        """Whether a number meets it."""
+        among, without = (
+            {float(a) for a in own or () if not isinstance(a, str)}
+            for own in (self.among, self.without)
+        )
+        low, high = (b if isinstance(b, float) else number for b in (self.min, self.max))
+        return low <= number <= high and number not in without and (not among or number in among)

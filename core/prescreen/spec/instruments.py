@@ -21,6 +21,11 @@ class Instrument(Options):
     cutoff: float | None = Field(None, description="The usual cutoff.")
     wording: dict[str, int] = Field({}, description="How answers begin, and what each scores.")
     bands: dict[str, float] = Field({}, description="Each severity band's lowest score.")
+    self_harm: int | None = Field(
+        None, ge=1, description="The item on thoughts of self-harm, counted from 1."
+    )
+    self_harm_question: str = Field("", description="How a form asks that item.")
+    answers: list[str] = Field([], description="How a form words each score, lowest first.")
 
     @model_validator(mode="after")
     def _rises(self) -> Self:
@@ -40,6 +45,12 @@ _K6 = {"none": 0, "a little": 1, "little": 1, "some": 2, "most": 3, "all": 4}
 _CESD = {"rarely": 0, "some": 1, "occasionally": 2, "most": 3}
 _PHQ_BANDS = {"Minimal": 0, "Mild": 5, "Moderate": 10, "Moderately severe": 15, "Severe": 20}
 _GAD_BANDS = {"Minimal": 0, "Mild": 5, "Moderate": 10, "Severe": 15}
+_ITEM_9 = {
+    "self_harm": 9,
+    "self_harm_question": "Over the last two weeks, how often have you been bothered by thoughts "
+    "that you would be better off dead, or of hurting yourself in some way?",
+    "answers": ["Not at all", "Several days", "More than half the days", "Nearly every day"],
+}
 
 
 def _known(name: str, length: int, cutoff: int, wording: Mapping[str, int]) -> dict[str, object]:
@@ -48,7 +59,7 @@ def _known(name: str, length: int, cutoff: int, wording: Mapping[str, int]) -> d
 
 
 INSTRUMENTS: Mapping[str, Mapping[str, object]] = {
-    "phq9": _known("PHQ-9", 9, 10, _TWO_WEEKS) | {"bands": _PHQ_BANDS},
+    "phq9": _known("PHQ-9", 9, 10, _TWO_WEEKS) | {"bands": _PHQ_BANDS, **_ITEM_9},
     "phq8": _known("PHQ-8", 8, 10, _TWO_WEEKS) | {"bands": _PHQ_BANDS},
     "phq4": _known("PHQ-4", 4, 6, _TWO_WEEKS),
     "phq2": _known("PHQ-2", 2, 3, _TWO_WEEKS),

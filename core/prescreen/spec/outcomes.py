@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -71,6 +72,13 @@ class Outcome(Options):
     def threshold(self) -> float | None:
         """The cutoff in force."""
         return self.instrument.cutoff if self.cutoff is None and self.instrument else self.cutoff
+
+    @property
+    def scale(self) -> Instrument | None:
+        """The instrument of its items: the one given, or the one that its column is named like."""
+        key = re.sub("total|score|sum", "", instrument_key(self.column or ""))
+        known = INSTRUMENTS.get(key)
+        return self.instrument or (Instrument.model_validate(known) if known else None)
 
     @property
     def severity(self) -> dict[str, float]:

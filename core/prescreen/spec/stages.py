@@ -33,7 +33,9 @@ class Prepare(Options):
     bins: Annotated[int, Field(ge=2, le=limits.ANSWERS.most)] | None = Field(
         None, description="Cut numbers at quantiles."
     )
-    scale: Literal["standard", "minmax", "none"] = "standard"
+    scale: Literal["standard", "two_sd", "minmax", "none"] = Field(
+        "standard", description="`two_sd` puts numbers on a par with yes-or-no answers."
+    )
 
 
 class BalanceOptions(Options):

@@ -59,6 +59,22 @@ class Screening(Options):
     """How the clinic would use a model."""
 
     sensitivity: float = Field(0.8, gt=0, le=1, description="Where `interviews_saved` is read.")
+    always_interview: Annotated[
+        list[Annotated[dict[str, Condition], Field(min_length=1)]], OneOrMore
+    ] = Field(
+        [],
+        description="Answers that call for an interview whatever the risk, written like `where`.",
+    )
+    urgent_help: str = Field(
+        "Please tell a member of staff now. If anyone is in danger, call your emergency number.",
+        description="What a form shows at once on such an answer, or on thoughts of self-harm.",
+    )
+
+
+class Privacy(Options):
+    """What shared files may show."""
+
+    min_people: int = Field(5, ge=1, description="No answer or cell of fewer people is shown.")
 
 
 class ForModels(Options):
@@ -125,6 +141,7 @@ class Study(Options):
     outcomes: dict[str, Outcome] | None = Field(None, description="By default, the dataset's.")
     validation: Validation = Field(default_factory=Validation)
     screening: Screening = Field(default_factory=Screening)
+    privacy: Privacy = Field(default_factory=Privacy)
     defaults: Stages | None = Field(
         None, exclude=True, description="Stages that every model takes unless it says otherwise."
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,8 @@ from prescreen.components import Kind, Selection
 from prescreen.errors import PluginError, Problems
 from prescreen.pipeline.context import Context
 from prescreen.pipeline.rows import Rows
-from prescreen.saved.file import deserialise, serialise
+from prescreen.runner.noise import check_order
+from prescreen.saved.file import serialise
 from prescreen.spec.columns import Columns
 from prescreen.testing.samples import make_rows
 
@@ -36,6 +36,14 @@ def _unchanged(rows: Rows) -> Iterator[Rows]:
         require("read-only" not in str(error), f"It writes on the rows that it is given: {error}")
         raise
     require(np.array_equal(before, rows.prepared), "It changed the rows that it was given.")
+
+
+@contextmanager
+def _as_failure() -> Iterator[None]:
+    try:
+        yield
+    except PluginError as error:
+        raise AssertionError(str(error)) from None
 
 
 def _dataset(spec: Spec, context: Context) -> Any:
@@ -60,6 +68,8 @@ def _noise(spec: Spec, context: Context) -> Any:
     ]
     require(same[0], "It changes answers at a rate of 0.")
     require(not same[1], "It changes no answer at a rate of 0.5.")
+    with _as_failure():
+        check_order(noise, rows)
     return rows.with_answers(some).codes
 
 
@@ -80,21 +90,16 @@ def _model(spec: Spec, context: Context) -> Any:
     require(
         np.allclose(alone, risk[0], atol=1e-5), "A person's risk depends on who else is scored."
     )
-    (path := context.store.folder / "model.skops").write_bytes(serialise(fitted))
-    try:
-        loaded = deserialise(path, context.registry, {})
-    except PluginError as error:
-        raise AssertionError(str(error)) from None
-    require(
-        np.allclose(loaded.risk(new), risk, 0, 1e-9), "Its risks change after saving and loading."
-    )
+    with _as_failure():
+        serialise(fitted, context.registry)
+        context.fit(spec | {"balance": "oversample", "calibrate": "none"}, rows)
     return {"risk": risk, "details": fitted.details}
 
 
 def _explainer(spec: Spec, context: Context) -> Any:
     training = make_rows()
     fitted = context.fit("logistic", training)
-    with _unchanged(replace(make_rows(seed=1).take(slice(40)), learned_from=training)) as rows:
+    with _unchanged(make_rows(seed=1).take(slice(40)).held_out_from(fitted.on(training))) as rows:
         found = context.component("explainer", spec).explain(
             fitted, rows, context.on(rows, "explain")
         )

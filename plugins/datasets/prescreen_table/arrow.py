@@ -8,7 +8,6 @@ from prescreen import Data, Entry, limits
 from prescreen_table.dataset import AS_WRITTEN, Table
 from prescreen_table.files import File, damaged
 from prescreen_table.layout import named
-from prescreen_table.numbers import read_numbers
 
 
 def _parquet(source: pa.BufferReader) -> pa.Table:
@@ -40,12 +39,11 @@ def read(file: File, options: Table) -> Data:
     # pandas stores an unnamed index under this prefix.
     kept = [p for p in pairs if p[0] not in unusable and not p[0].startswith("__index_level_")]
     columns = named(kept, options)
-    data = Data(
+    return Data(
         pd.DataFrame({name: _plain(column, options.time_zone) for name, column in columns.items()}),
         codebook={name: entry for name, column in columns.items() if (entry := _entry(column))},
         notes=[f"Column {name!r} holds lists or bytes, and was left out." for name in unusable],
     )
-    return read_numbers(data, options.decimal)
 
 
 def _spelled_out_bytes(column: pa.ChunkedArray) -> int:

@@ -76,7 +76,7 @@ def read_dates(data: Data, day_first: bool | None, zone: str) -> Data:
         if lost:
             where = place(data, name, lost[0])
             more = f", as do {len(lost) - 1} more" if len(lost) > 1 else ""
-            notes.append(f"At {where}, {lost[0]!r} is no date and counts as missing{more}.")
+            notes.append(f"At {where}, a cell is no date and counts as missing{more}.")
     for name, column in columns.items():
         if _DATED.search(name) and (moments := _from_serials(column)) is not None:
             changed[name] = moments

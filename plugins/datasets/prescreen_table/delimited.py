@@ -15,13 +15,13 @@ from prescreen_table.cells import noted
 from prescreen_table.dataset import Table
 from prescreen_table.files import File
 from prescreen_table.layout import HEAD, find_header, table_of
-from prescreen_table.numbers import read_numbers
 
 # A survey has too little prose to tell other code pages apart; those need `encoding`.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
-def read(file: File, options: Table) -> Data:
+def read(file: File, options: Table) -> tuple[Data, str]:
+    """The cells, and what separates them."""
     breaks = max(file.content.count(b"\n"), file.content.count(b"\r"))
     limits.ROWS.check(breaks - 1)
     text, encoding = _decoded(file.content, options.encoding)
@@ -38,10 +38,9 @@ def read(file: File, options: Table) -> Data:
     limits.check_table(breaks - 1, len(header.cells))
     columns, lines = Body(text, separator, header, head[at + 1 :]).parse()
     data = table_of(header.cells[: len(columns)], columns, lines, options)
-    data = read_numbers(data, options.decimal, semicolons=separator == ";")
     if encoding.lower() == "windows-1252" and not options.encoding:
-        return noted(data, "The text was read as cp1252; if letters look wrong, set `encoding`.")
-    return data
+        data = noted(data, "The text was read as cp1252; if letters look wrong, set `encoding`.")
+    return data, separator
 
 
 def _decoded(content: bytes, encoding: str | None) -> tuple[str, str]:

@@ -11,7 +11,6 @@ from prescreen_table.cells import as_text
 from prescreen_table.dataset import Table
 from prescreen_table.files import File, damaged
 from prescreen_table.layout import HEAD, find_header, table_of
-from prescreen_table.numbers import read_numbers
 
 
 def read(file: File, options: Table) -> Data:
@@ -32,8 +31,7 @@ def read(file: File, options: Table) -> Data:
             "Check the options `sheet` and `header_row`.",
         )
     columns = [pd.Categorical(pd.array(cells, "str")) for cells in zip(*rows[line:], strict=True)]
-    data = table_of(_words(rows[line - 1]), columns, np.arange(line, len(rows)) + 1, options)
-    return read_numbers(data, options.decimal)
+    return table_of(_words(rows[line - 1]), columns, np.arange(line, len(rows)) + 1, options)
 
 
 def _words(row: list[str | None]) -> list[str]:

@@ -7,7 +7,6 @@ from prescreen import Data, Entry, limits
 from prescreen_table.cells import as_text
 from prescreen_table.dataset import AS_WRITTEN, Table
 from prescreen_table.layout import named
-from prescreen_table.numbers import read_numbers
 
 
 def read(frame: pd.DataFrame, options: Table) -> Data:
@@ -22,7 +21,7 @@ def read(frame: pd.DataFrame, options: Table) -> Data:
     columns = named([(n, cells.reset_index(drop=True)) for n, cells in levels + pairs], options)
     table = pd.DataFrame({n: _plain(c, options.time_zone) for n, c in columns.items()}, copy=False)
     codebook = {name: entry for name, cells in columns.items() if (entry := _entry(cells))}
-    return read_numbers(Data(table, codebook), options.decimal)
+    return Data(table, codebook)
 
 
 def _name(name: object, place: int) -> str:

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 
+import pandas as pd
+
 from prescreen import Data, DataError, Entry
 from prescreen_table.cells import (
     distinct,
@@ -43,7 +45,7 @@ def read_numbers(data: Data, decimal: str | None, *, semicolons: bool = False) -
     marks |= {"point" for name in plain if _FOR_POINT.search(texts[name])}
     changed, codebook = {}, dict(data.codebook)
     for name, cells in found.items():
-        if decimal is None and "comma" in marks and _surely_choices(cells):
+        if decimal is None and "comma" in marks and _surely_choices(cells, columns[name]):
             # No option could say that one column's commas are decimal, and another's are not.
             mark = "point"
         else:
@@ -119,14 +121,14 @@ def _choices(cells: Readings) -> list[str]:
     return list(lists) if not fractions and (alone == ends or (rising and alone)) else []
 
 
-def _surely_choices(cells: Readings) -> bool:
-    """Even beside decimal commas: lists that rise, of boxes from 1 that are all seen alone."""
+def _surely_choices(cells: Readings, column: pd.Categorical) -> bool:
+    """Even beside decimal commas: lists that rise, of boxes from 1 that are seen alone."""
     lists = [cell.split(",") for cell in _choices(cells)]
     boxes = {box for parts in lists for box in parts}
     rising = all(sorted(parts, key=int) == parts for parts in lists)
-    return (
-        bool(lists) and rising and "0" not in boxes and len(boxes - cells.keys()) <= len(boxes) // 4
-    )
+    counts = filled_counts(column)
+    mostly_one = 3 * sum(counts[cell] for cell in _choices(cells)) < sum(counts.values())
+    return bool(lists) and rising and "0" not in boxes and (mostly_one or boxes <= cells.keys())
 
 
 def _mark(data: Data, name: str, cells: Readings, in_file: set[str]) -> str:

@@ -14,7 +14,6 @@ import pyreadstat
 from prescreen import Data, DataError, Entry, limits
 from prescreen_table.dataset import Table
 from prescreen_table.files import File, damaged
-from prescreen_table.numbers import read_numbers
 
 FORMATS = {
     "SPSS": pyreadstat.read_sav,
@@ -46,7 +45,7 @@ def read(file: File, options: Table) -> Data:
     codebook = {
         name: _entry(name, column, labels.get(name, {}), meta) for name, column in columns.items()
     }
-    return read_numbers(Data(pd.DataFrame(columns, copy=False), codebook), options.decimal)
+    return Data(pd.DataFrame(columns, copy=False), codebook)
 
 
 def catalog(options: Table) -> Path | None:

@@ -49,7 +49,8 @@ def open_folder(options: Wearable, request: prescreen.Request) -> Folder:
     @cache
     def read(file: Path) -> Table:
         reading = options.read | {"path": file, "time_zone": options.time_zone}
-        return Table(file, request.load({"use": "table", "with": reading}), options)
+        ids = [*request.verbatim, *options.id]
+        return Table(file, request.load({"use": "table", "with": reading}, verbatim=ids), options)
 
     daily, asked, facts = (
         [read(file) for file in _files(options, role, request)]

@@ -26,7 +26,8 @@ def for_prediction(records: Records) -> prescreen.Data:
     short = ~np.all(list(records.enough_days(windows).values()), axis=0)
     # The study saw nobody with so few days, so their facts alone must not earn them a risk.
     for column in columns:
-        data.table[column.name] = data.table[column.name].mask(short)
+        if column.name not in records.folder.phq.self_harm:
+            data.table[column.name] = data.table[column.name].mask(short)
     notes = [f"Each person's window ends on {as_of}."]
     if short.any():
         notes.append(
@@ -44,10 +45,11 @@ def _last_day(records: Records) -> np.datetime64:
     return np.datetime64(int(last), "D")
 
 
-def _latest_rows(records: Records, asked: Table, days: Whole) -> Whole:
-    """Each person's last PHQ-9 so far, or -1."""
+def _latest_rows(records: Records, asked: Table, days: Whole, item: str | None = None) -> Whole:
+    """Each person's last PHQ-9 so far, or their last answer to `item`; or -1."""
     people = records.people.of(asked)
-    known = asked.placed & records.folder.phq.answered(asked) & (asked.days <= days[people])
+    answered = ~asked.blank(item) if item else records.folder.phq.answered(asked)
+    known = asked.placed & answered & (asked.days <= days[people])
     dated = pd.Series(asked.days)[known].groupby(people[known]).idxmax()
     return np.asarray(dated.reindex(range(len(days)), fill_value=-1))
 
@@ -67,4 +69,9 @@ def _stale_answers(records: Records, days: Whole) -> list[str]:
 def _latest_answers(records: Records, days: Whole) -> Iterator[Column]:
     """Each person's last PHQ-9 so far, for a model that predicts their next from it."""
     if (asked := records.folder.questionnaire) is not None:
-        yield from taken(asked, asked.answers, _latest_rows(records, asked, days), "questionnaire")
+        whole = _latest_rows(records, asked, days)
+        for name in asked.answers:
+            # An unfinished questionnaire may still speak of self-harm.
+            own = name in records.folder.phq.self_harm
+            rows = _latest_rows(records, asked, days, name) if own else whole
+            yield from taken(asked, [name], rows, "questionnaire")

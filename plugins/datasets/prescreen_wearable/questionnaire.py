@@ -27,6 +27,11 @@ class Phq:
         return [*filter(None, [self.total]), *self.items]
 
     @property
+    def self_harm(self) -> list[str]:
+        """The ninth item, if the items are there."""
+        return self.items[8:]
+
+    @property
     def outcomes(self) -> dict[str, Any]:
         source = {"column": self.total, "bands": "phq9"} if self.total else {"instrument": "phq9"}
         outcome = {**source, "items": self.items, "cutoff": CUTOFF}

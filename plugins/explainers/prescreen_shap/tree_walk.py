@@ -6,12 +6,13 @@ there, and none on which only the background row does. Such a game has a closed-
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
-import numba
 import numpy as np
 from scipy.special import beta
 
+from prescreen import compiled
 from prescreen_shap.game import Floats
 
 _OWN, _OTHER = 1, -1
@@ -23,7 +24,7 @@ def path_weights(depth: int) -> Floats:
     return np.asarray(beta(counts[:, None], counts))
 
 
-@numba.njit(cache=True)  # type: ignore[untyped-decorator]
+@compiled
 def add_tree(rows: Any, background: Any, asks: Any, leaves: Any, weights: Any, out: Any) -> None:
     """Adds one tree's values, summed over the background. Rows are given as their next nodes."""
     sides = np.zeros(out.shape[1], np.int8)
@@ -34,7 +35,7 @@ def add_tree(rows: Any, background: Any, asks: Any, leaves: Any, weights: Any, o
             _walk(rows[row], other, asks, leaves, weights, out[row], sides, path, waiting)
 
 
-@numba.njit(inline="always")  # type: ignore[untyped-decorator]
+@partial(compiled, inline="always")
 def _walk(
     own: Any,
     other: Any,

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
+import prescreen
 from prescreen_auto.basis import Basis, bins_of
 from prescreen_auto.folds import Floats, Folds, Index
 
@@ -52,16 +53,20 @@ def fit_additive(folds: Folds) -> tuple[Additive, Floats, list[Floats]]:
     Last come the columns' strengths, as each fold's training rows and then all rows show them.
     """
     basis = Basis.of(folds.rows)
-    parts, scores = folds.best(_path(folds, basis), patience=1)
-    start = np.mean([part.point for part in parts], axis=0)
-    whole = _Ridge(folds, None, basis, start).solve(parts[0].penalty)
+    bases = [basis if own.rows is folds.rows else Basis.of(own.rows) for own in folds.splits]
+    parts, scores = folds.best(_path(folds, bases), patience=1)
+    alike = all(own is basis for own in bases)
+    start = np.mean([part.point for part in parts], axis=0) if alike else None
+    whole = _Ridge(folds.rows, None, basis, start).solve(parts[0].penalty)
     member = Additive(whole.intercept, np.concatenate(basis.edges), whole.effects, whole.penalty)
-    return member, scores, [basis.strengths(found.effects) for found in (*parts, whole)]
+    solved = zip([*bases, basis], [*parts, whole], strict=True)
+    return member, scores, [own.strengths(found.effects) for own, found in solved]
 
 
-def _path(folds: Folds, basis: Basis) -> Iterator[tuple[list[_Solution], Floats]]:
-    ridges = [_Ridge(folds, train, basis) for train, _ in folds.splits]
-    held = [basis.dummies(folds.rows.prepared[places]) for _, places in folds.splits]
+def _path(folds: Folds, bases: list[Basis]) -> Iterator[tuple[list[_Solution], Floats]]:
+    pairs = list(zip(folds.splits, bases, strict=True))
+    ridges = [_Ridge(split.rows, split.train, basis) for split, basis in pairs]
+    held = [basis.dummies(split.rows.prepared[split.held]) for split, basis in pairs]
     for penalty in PENALTIES.tolist():
         parts = [ridge.solve(penalty) for ridge in ridges]
         scores = [p.intercept + rows @ p.effects for rows, p in zip(held, parts, strict=True)]
@@ -72,9 +77,9 @@ class _Ridge:
     """One training set's fit. Each penalty starts from the last one's solution."""
 
     def __init__(
-        self, folds: Folds, places: Index | None, basis: Basis, start: Floats | None = None
+        self, rows: prescreen.Rows, places: Index | None, basis: Basis, start: Floats | None = None
     ) -> None:
-        prepared, self.truth, weights = folds.rows.balance(places)
+        prepared, self.truth, weights = rows.balance(places)
         self.weights = np.ones(len(self.truth)) if weights is None else weights
         self.dummies, self.shapes = basis.dummies(prepared), basis.shapes
         # Transposing a sparse array takes longer than multiplying by a small one.

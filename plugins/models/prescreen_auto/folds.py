@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +21,20 @@ FOLDS = 5
 ENOUGH = 1000
 
 
+class Split(NamedTuple):
+    """`rows` have the questions that were selected from `train` alone, if any were selected."""
+
+    rows: prescreen.Rows
+    train: Index
+    held: Index
+
+
 @dataclass(frozen=True)
 class Folds:
     """Training and validation places among `rows`."""
 
     rows: prescreen.Rows
-    splits: list[tuple[Index, Index]]
+    splits: list[Split]
     truth: NDArray[np.int8]
     """Of the validation rows, fold after fold."""
 
@@ -34,8 +42,10 @@ class Folds:
     def of(cls, rows: prescreen.Rows) -> Folds:
         splits = [(a, b) for a, b in rows.inner_splits(FOLDS) if len(b) and _varies(rows.truth[a])]
         splits = splits[: int(np.ceil(FOLDS * ENOUGH / max(1, rarer(rows))))]
-        held = np.concatenate([np.empty(0, np.intp), *(held for _, held in splits)])
-        return cls(rows, splits, rows.truth[held])
+        own = (Split(rows.reselected(train), train, held) for train, held in splits)
+        usable = [split for split in own if split.rows.features]
+        held = np.concatenate([np.empty(0, np.intp), *(split.held for split in usable)])
+        return cls(rows, usable, rows.truth[held])
 
     def loss(self, scores: Floats) -> float:
         """Log loss at the best intercept, since balancing shifts every score."""

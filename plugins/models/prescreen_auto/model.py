@@ -42,6 +42,13 @@ class Auto(prescreen.Model):
         description="Share of the questions that a tree sees; by default, less for more questions.",
     )
 
+    @property
+    def calibrates(self) -> bool:
+        return True
+
+    def describe(self, results: prescreen.Results) -> str:
+        return "a calibrated blend of penalised logistic regression, boosted trees and two forests"
+
     def build(self, context: prescreen.Context) -> Any:
         from prescreen_auto.ensemble import Ensemble
 

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
+import prescreen
 from prescreen_auto.folds import Floats, Folds, Index
 from prescreen_auto.sizes import Settings
 
@@ -86,10 +87,10 @@ class Grower:
         """`columns` are those to use in each fold, and last on all rows."""
         self.folds, self.threads = folds, threads
         self.common = COMMON | {"seed": seed, "num_threads": threads}
-        self.whole = self._part(None, columns[-1])
+        self.whole = self._part(folds.rows, None, columns[-1])
         self.parts = [
-            (self._part(train, own), folds.rows.prepared[np.ix_(held, own)])
-            for (train, held), own in zip(folds.splits, columns[:-1], strict=True)
+            (self._part(rows, train, own), rows.prepared[np.ix_(held, own)])
+            for (rows, train, held), own in zip(folds.splits, columns[:-1], strict=True)
         ]
 
     def boosted(self, settings: Settings) -> tuple[Trees, Floats]:
@@ -105,8 +106,8 @@ class Grower:
         scores = [_log_odds(booster, held, floor, self.threads) for booster, held in few]
         return self._member(settings, FOREST, floor), np.concatenate(scores)
 
-    def _part(self, places: Index | None, columns: Index) -> _Part:
-        prepared, truth, weights = self.folds.rows.balance(places)
+    def _part(self, rows: prescreen.Rows, places: Index | None, columns: Index) -> _Part:
+        prepared, truth, weights = rows.balance(places)
         prepared = prepared[:, columns]
         # LightGBM's random cuts never set a column's last bin apart, so add one that stays empty.
         beyond = np.fmax.reduce(prepared, axis=0) + 1

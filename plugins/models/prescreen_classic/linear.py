@@ -12,13 +12,17 @@ Penalty = Literal["l2", "l1", "elasticnet"] | None
 
 
 class Logistic(prescreen.Model):
-    """Penalised logistic regression. The report shows its odds ratios."""
+    """Penalised logistic regression. The report shows its odds ratios.
+
+    With `C: auto` it chooses the penalty by log loss on inner splits of the training rows.
+    """
 
     name = "logistic"
+    prepare = {"scale": "two_sd"}
     space = {"C": log_range(1e-3, 10.0)}
     trusted_types = ("prescreen_classic.portable.Line",)
 
-    C: Positive = 0.1
+    C: Positive | Literal["auto"] = "auto"
     penalty: Penalty = "l2"
     l1_ratio: Mix = 0.5
     solver: Literal["lbfgs", "liblinear", "newton-cg", "newton-cholesky", "sag", "saga"] | None = (
@@ -29,17 +33,31 @@ class Logistic(prescreen.Model):
     fit_intercept: bool = True
     class_weight: ClassWeight = None
 
+    @property
+    def calibrates(self) -> bool:
+        return self.C == "auto" and self.penalty is not None
+
     def build(self, context: prescreen.Context) -> Any:
         from sklearn.linear_model import LogisticRegression
+
+        from prescreen_classic.penalty import SelfTunedLogistic
 
         # scikit-learn is dropping `penalty`, and says the same with C and l1_ratio.
         mix = {"l1": 1.0, "elasticnet": self.l1_ratio}.get(str(self.penalty), 0.0)
         options = self.model_dump(exclude={"penalty"}) | {
-            "C": self.C if self.penalty else float("inf"),
+            "C": float("inf") if self.penalty is None else 1.0 if self.C == "auto" else self.C,
             "l1_ratio": mix,
             "solver": self.solver or ("saga" if mix else "lbfgs"),
         }
-        return LogisticRegression(**options, random_state=context.seed)
+        kind = SelfTunedLogistic if self.calibrates else LogisticRegression
+        return kind(**options, random_state=context.seed)
+
+    def describe(self, results: prescreen.Results) -> str:
+        if self.penalty is None or "C" not in results.final:
+            return "logistic regression" + " without a penalty" * (self.penalty is None)
+        penalty = {"l2": "a ridge", "l1": "a lasso", "elasticnet": "an elastic-net"}[self.penalty]
+        chosen = " chosen by log loss on inner folds" * results.final["chosen"]
+        return f"logistic regression with {penalty} penalty{chosen}, C = {results.final['C']:.2g}"
 
     def portable(self, estimator: Any) -> Any:
         from prescreen_classic.portable import Line
@@ -49,7 +67,8 @@ class Logistic(prescreen.Model):
     def details(self, estimator: Any, rows: prescreen.Rows) -> Mapping[str, Any]:
         from prescreen_classic.odds import log_odds
 
-        return {"log_odds": log_odds(estimator.coef_[0], rows)}
+        odds = log_odds(estimator.coef_[0], rows)
+        return {"log_odds": odds, "C": estimator.C, "chosen": self.calibrates}
 
     def exhibits(self, results: prescreen.Results) -> Sequence[prescreen.Exhibit]:
         from prescreen_classic.odds import odds_exhibits

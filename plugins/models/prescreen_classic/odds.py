@@ -13,8 +13,6 @@ from numpy.typing import NDArray
 import prescreen
 
 DRAWN = 12
-# The odds of a rarer answer say little, and may be one person's.
-FEWEST = 5
 
 
 def log_odds(weights: NDArray[np.float64], rows: prescreen.Rows) -> pd.DataFrame:
@@ -45,8 +43,8 @@ def _contrasts(
         else:
             effects[feature.answer] = (weights[place], values[:, place].mean())
     reference = max(effects, key=lambda answer: effects[answer][1], default="")
-    for answer, (weight, share) in effects.items():
-        if answer != reference and round(share * len(values)) >= FEWEST:
+    for answer, (weight, _) in effects.items():
+        if answer != reference:
             yield answer, f"against {reference}", weight - effects[reference][0]
 
 

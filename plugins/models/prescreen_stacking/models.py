@@ -34,6 +34,11 @@ class Ensemble(prescreen.Model):
         "table", description="With `domain`, each learner is fitted on each domain's questions."
     )
 
+    @property
+    def _members(self) -> str:
+        each = " on each domain" * (self.by == "domain")
+        return ", ".join(learner.use for learner in self.learners) + each
+
 
 class Stacking(Ensemble):
     """A meta-learner that weighs other models by their out-of-fold predictions."""
@@ -44,6 +49,13 @@ class Stacking(Ensemble):
     meta: prescreen.ModelRef = Field(_LOGISTIC, description=_META)
     scale: Scale = Field("none", description=_SCALE)
     folds: int = Field(5, ge=2, description="Inner folds.")
+
+    @property
+    def calibrates(self) -> bool:
+        return True
+
+    def describe(self, results: prescreen.Results) -> str:
+        return f"a stack of {self._members}, weighed by {self.meta.use}"
 
     def build(self, context: prescreen.Context) -> Any:
         from prescreen_stacking.estimators import Stack
@@ -88,6 +100,9 @@ class Voting(Ensemble):
     weights: list[Annotated[float, Field(gt=0)]] | None = Field(
         None, description="One for each learner; by default, equal."
     )
+
+    def describe(self, results: prescreen.Results) -> str:
+        return f"a {self.vote} vote of {self._members}"
 
     @model_validator(mode="after")
     def _one_weight_each(self) -> Self:

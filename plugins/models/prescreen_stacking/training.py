@@ -41,9 +41,18 @@ def train_stack(
     members = _members(model, table, context)
     scores, splits = np.zeros((len(rows), len(members))), table.inner_splits(model.folds)
     for done, (train, held) in enumerate(splits, 1):
-        fitted = _fit_each(members, table.take(train), context)
-        scores[held] = member_scores(fitted, table.codes[held])
+        own = rows.reselected(train)
+        own = table if own is rows else _as_table(own)
+        # A domain may keep no question in this fold, and its members then give their usual score.
+        columns = {member.part: member.columns for member in _members(model, own, context)}
+        alike = [member._replace(columns=columns.get(member.part, [])) for member in members]
+        scores[held] = member_scores(_fit_each(alike, own.take(train), context), own.codes[held])
+        idle = [not member.columns for member in alike]
+        scores[np.ix_(held, np.flatnonzero(idle))] = np.nan
         context.progress(done, len(splits) + 1, "stacking")
+    known = ~np.isnan(scores) & table.real[:, None]
+    usual = np.where(known, scores, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+    scores = np.where(np.isnan(scores), usual, scores)
     named = [prescreen.Question(str(n), m.learner, "number") for n, m in enumerate(members)]
     level = table.with_columns(named, scores).take(table.real)
     # Balanced, the stack's scores are calibrated as a whole. Otherwise they must be risks already.
@@ -72,7 +81,11 @@ def _spec(
     model: prescreen.ModelRef, context: prescreen.Context, scale: str = "none"
 ) -> dict[str, Any]:
     """The columns are prepared already, so a model adds only what its own class asks for."""
-    prepare = {"scale": scale, **context.component("model", model).prepare}
+    own = context.component("model", model).prepare
+    prepare = {
+        "scale": scale,
+        **{key: v for key, v in own.items() if (key, v) != ("scale", "two_sd")},
+    }
     return {**model.model_dump(), "prepare": prepare, "calibrate": "none"}
 
 

@@ -67,7 +67,10 @@ class Network(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if rows.peek is not None:
             return rows.balance(), rows.peek.held_out_from(rows).prepared, rows.peek.truth
         learn, check = rows.inner_splits(round(1 / self.validation_share))[0]
-        return rows.balance(learn), X[check], y[check]
+        # Without a refit this network is the one that stands, so it needs the final questions.
+        own = rows.reselected(learn) if self.refit else rows
+        own = own if own.features else rows
+        return own.balance(learn), own.prepared[check], y[check]
 
     def _choose_epoch(self, examples: Examples, table: Array, truth: Array) -> None:
         # Metrics of yes or no are read at the share of cases that the network sees.

@@ -20,6 +20,9 @@ class BayesNet(prescreen.Selector):
         "blanket", description="The outcome's Markov blanket, or every question with a path to it."
     )
     replicates: int = Field(1000, ge=1, description="Bootstrap resamples.")
+    inner_replicates: int = Field(
+        50, ge=1, description="The most resamples where an inner fold selects again."
+    )
     alpha: float = Field(0.05, gt=0, lt=1, description="The level of IAMB's independence tests.")
     strength: float = Field(
         0.5, gt=0, le=1, description="Keep edges found in at least this share of the resamples."
@@ -37,10 +40,22 @@ class BayesNet(prescreen.Selector):
     def select(self, rows: prescreen.Rows, context: prescreen.Context) -> prescreen.Selection:
         from prescreen_bayesnet.method import learn
 
+        own = self.model_copy(update={"replicates": self._inner}) if context.inner else self
         details = context.cached(
-            ("network", self.model_dump(exclude={"keep"})), lambda: learn(self, rows, context)
+            ("network", own.model_dump(exclude={"keep"})), lambda: learn(own, rows, context)
         )
         return prescreen.Selection(details[self.keep], details)
+
+    @property
+    def _inner(self) -> int:
+        return min(self.replicates, self.inner_replicates)
+
+    def describe(self, results: prescreen.Results) -> str:
+        kept = {"blanket": "Markov blanket of", "connected": "questions with a path to"}[self.keep]
+        return (
+            f"the {kept} the outcome in a Bayesian network (IAMB with {self.replicates:,} "
+            f"bootstrap resamples, and {self._inner:,} in any inner fold)"
+        )
 
     def exhibits(self, results: prescreen.Results) -> Sequence[prescreen.Exhibit]:
         from prescreen_bayesnet.exhibits import exhibits

@@ -23,7 +23,10 @@ def exhibits(options: BayesNet, results: prescreen.Results) -> list[prescreen.Ex
         found += risk_tables(results)
     if results.final["edges"]:
         found.append(_edge_table(results))
-    caption = "With its probability tables, for pgmpy, bnlearn and other Bayesian-network software."
+    caption = (
+        "With its probability tables, for pgmpy, bnlearn and other Bayesian-network software. "
+        "Where too few people gave the parents' answers, a table has the overall shares."
+    )
     return [
         *found,
         prescreen.Attachment("The network in BIF", results.final["bif"], ".bif", caption),

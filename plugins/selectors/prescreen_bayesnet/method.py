@@ -17,7 +17,7 @@ from prescreen_bayesnet.engine.bootstrap import networks
 from prescreen_bayesnet.engine.independence import weigh
 from prescreen_bayesnet.engine.packed import Packed, pack
 from prescreen_bayesnet.nodes import Nodes, nodes_of
-from prescreen_bayesnet.probabilities import fit_tables, risks
+from prescreen_bayesnet.probabilities import fit_tables, risks, without_small_cells
 from prescreen_bayesnet.votes import Votes, count_votes
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 def learn(options: BayesNet, rows: prescreen.Rows, context: prescreen.Context) -> dict[str, Any]:
     """Both sets of questions, under their names as values of `keep`, and the exhibits' facts."""
-    nodes = nodes_of(rows, options.max_missing, options.max_values)
+    nodes = nodes_of(rows, options.max_missing, options.max_values, context.min_people)
     facts = {"names": nodes.names, "rows": len(nodes.codes), "left_out": nodes.left_out}
     if not nodes.names:
         return facts | {"blanket": [], "connected": []}
@@ -35,7 +35,9 @@ def learn(options: BayesNet, rows: prescreen.Rows, context: prescreen.Context) -
     votes = Votes(*context.cached(key, lambda: _bootstrap(options, nodes, packed, context)))
     edges = acyclic(strong_edges(votes, options.strength), len(nodes.states))
     sample = weigh(packed.codes, packed.sizes, np.ones(len(nodes.codes), int))
-    return facts | _describe(nodes, rows, pruned(edges, sample, options.prune), votes)
+    return facts | _describe(
+        nodes, rows, pruned(edges, sample, options.prune), votes, context.min_people
+    )
 
 
 def _bootstrap(
@@ -52,7 +54,7 @@ def _bootstrap(
 
 
 def _describe(
-    nodes: Nodes, rows: prescreen.Rows, edges: list[Edge], votes: Votes
+    nodes: Nodes, rows: prescreen.Rows, edges: list[Edge], votes: Votes, least: int
 ) -> dict[str, Any]:
     graph, outcome = graph_of(edges, len(nodes.states)), nodes.outcome
     connected = sorted(nx.descendants(graph.to_undirected(), outcome))
@@ -68,5 +70,5 @@ def _describe(
         "edges": [asdict(edge) for edge in edges],
         "in_blanket": votes.in_blanket[:outcome],
         "risks": risks(model, nodes, blanket) if blanket else None,
-        "bif": as_bif(model, nodes, labels),
+        "bif": as_bif(without_small_cells(model, nodes, least), nodes, labels),
     }

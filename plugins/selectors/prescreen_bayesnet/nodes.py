@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 import prescreen
 
 NO_ANSWER = "(no answer)"
-OTHER = "(other answers)"
+OTHER = "(less common answers)"
 
 Array = NDArray[Any]
 
@@ -35,7 +35,8 @@ class Nodes:
         return len(self.names)
 
 
-def nodes_of(rows: prescreen.Rows, max_missing: float, max_values: int) -> Nodes:
+def nodes_of(rows: prescreen.Rows, max_missing: float, max_values: int, least: int = 1) -> Nodes:
+    """A number's value that fewer than `least` people gave joins its neighbour."""
     # Noisy copies from `harden` are no further evidence, and would inflate every test.
     real = np.flatnonzero(rows.real)
     gaps = np.isnan(rows.codes)[real]
@@ -43,7 +44,8 @@ def nodes_of(rows: prescreen.Rows, max_missing: float, max_values: int) -> Nodes
     kept = real[gaps[:, filled].sum(axis=1) / max(len(filled), 1) <= max_missing]
     names, states, columns = [], [], []
     for place in filled:
-        if found := discrete(rows.questions[place], rows.codes[kept, place], max_values):
+        given = rows.questions[place], rows.codes[kept, place], rows.people[kept]
+        if found := discrete(*given, max_values, least):
             names.append(rows.questions[place].name)
             columns.append(found[0])
             states.append(found[1])
@@ -57,7 +59,7 @@ def nodes_of(rows: prescreen.Rows, max_missing: float, max_values: int) -> Nodes
 
 
 def discrete(
-    question: prescreen.Question, codes: Array, max_values: int
+    question: prescreen.Question, codes: Array, people: Array, max_values: int, least: int
 ) -> tuple[Array, list[str]] | None:
     """Each row's state and the states' words, or None if all who answered agree."""
     given = ~np.isnan(codes)
@@ -72,6 +74,10 @@ def discrete(
         groups, words = (
             _quartiles(counts, words) if is_ordered else _commonest(counts, words, max_values)
         )
+    elif question.is_number:
+        sizes = prescreen.people_by_group(places, people[given], len(values))
+        tops = np.flatnonzero(sizes >= least)[:-1]
+        groups, words = _ranges(tops, words) if len(tops) else _quartiles(sizes, words)
     states = np.full(len(codes), len(words), np.uint8)
     states[given] = groups[places]
     return states, words if given.all() else [*words, NO_ANSWER]
@@ -87,10 +93,20 @@ def _quartiles(counts: Array, words: list[str]) -> tuple[Array, list[str]]:
     """Ties can merge quartiles, but the largest value alone never swallows them all."""
     last = len(counts) - 1
     tops = np.searchsorted(counts.cumsum(), (counts.sum() - 1) * np.arange(1, 4) // 4, side="right")
-    tops = np.unique(np.minimum(tops, last - 1))
-    ranges = [(words[below + 1], words[top]) for below, top in pairwise([-1, *tops, last])]
+    return _ranges(np.unique(np.minimum(tops, last - 1)), words)
+
+
+def _ranges(tops: Array, words: list[str]) -> tuple[Array, list[str]]:
+    """Groups that end at `tops`. The outer ones are open, as their ends are one person's."""
+    ranges = [
+        (words[below + 1], words[top]) for below, top in pairwise([-1, *tops, len(words) - 1])
+    ]
     named = [low if low == high else f"{low} to {high}" for low, high in ranges]
-    return np.searchsorted(tops, np.arange(len(counts))), named
+    if tops[0] > 0:
+        named[0] = f"up to {words[tops[0]]}"
+    if tops[-1] < len(words) - 2:
+        named[-1] = f"over {words[tops[-1]]}"
+    return np.searchsorted(tops, np.arange(len(words))), named
 
 
 def _commonest(counts: Array, words: list[str], most: int) -> tuple[Array, list[str]]:

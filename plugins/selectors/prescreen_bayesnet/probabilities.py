@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+import prescreen
 from prescreen_bayesnet.nodes import Nodes
 from prescreen_bayesnet.pgm import (
     DiscreteBayesianEstimator,
@@ -41,10 +43,30 @@ def risks(model: Any, nodes: Nodes, blanket: list[int]) -> dict[str, Any]:
     ids = [node_id(node) for node in axes]
     factor = VariableElimination(model).query(ids, joint=True, show_progress=False)
     joint = factor.values.transpose([factor.variables.index(name) for name in ids])
-    counts = np.zeros(joint.shape, np.int32)
-    np.add.at(counts, tuple(nodes.codes[:, axes].T), 1)
     return {
         "answers": {nodes.names[node]: nodes.states[node] for node in shown},
         "joint": joint,
-        "counts": counts,
+        "counts": _people(nodes, axes),
+        "people": _people(nodes, shown),
     }
+
+
+def _people(nodes: Nodes, axes: list[int]) -> Any:
+    """How many people gave each combination of these nodes' answers."""
+    shape = [len(nodes.states[node]) for node in axes]
+    cells = np.ravel_multi_index(tuple(nodes.codes[:, axes].T), shape)
+    return prescreen.people_by_group(cells, nodes.people, math.prod(shape)).reshape(shape)
+
+
+def without_small_cells(model: Any, nodes: Nodes, least: int) -> Any:
+    """A copy in which the parents' answers of too few people get the node's overall shares."""
+    safe, places = model.copy(), {node_id(node): node for node in range(len(nodes.states))}
+    for table in safe.get_cpds():
+        child, *parents = (places[name] for name in table.variables)
+        if parents:
+            people = _people(nodes, parents)
+            shares = np.bincount(nodes.codes[:, child], minlength=len(table.values)) / len(
+                nodes.codes
+            )
+            table.values[:, (people > 0) & (people < least)] = shares[:, None]
+    return safe

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 import prescreen
+from prescreen import Statistic
 
-_ENOUGH_PEOPLE, _FEW_PEOPLE = 30, 5
+_ENOUGH_PEOPLE = 30
 _COLUMNS = (
-    "`risk` is the network's; `people` and `cases` count the training rows with those answers. "
-    "With few people behind it, a risk rests on the network's assumptions. Cases among fewer "
-    f"than {_FEW_PEOPLE} people are not given."
+    "`risk` is the network's; `people` and `cases` count the training people with those answers. "
+    "With few people behind it, a risk rests on the network's assumptions."
 )
 
 
@@ -23,23 +24,29 @@ def risk_tables(results: prescreen.Results) -> Iterator[prescreen.Table]:
     table = pd.MultiIndex.from_product(found["answers"].values(), names=headers).to_frame(
         index=False
     )
+    risks, people = joint[:, 1] / joint.sum(axis=1), found["people"].ravel()
     table = table.assign(
-        risk=joint[:, 1] / joint.sum(axis=1), people=counts.sum(axis=1), cases=counts[:, 1]
+        risk=[Statistic(float(risk), int(n)) for risk, n in zip(risks, people, strict=True)],
+        people=[Statistic(n, n, ("people",)) for n in people.tolist()],
+        # With the people, the cases give the non-cases, so the fewer of the two decides.
+        cases=[
+            Statistic(yes, min(no or yes, yes or no), ("cases",)) for no, yes in counts.tolist()
+        ],
     )
-    common = table[table["people"] >= _ENOUGH_PEOPLE].sort_values("risk", kind="stable")
+    common = np.flatnonzero(people >= _ENOUGH_PEOPLE)
     if len(common) > 1:
+        ends = common[np.argsort(risks[common], kind="stable")[[0, -1]]]
         yield prescreen.Table(
             "Answers with the lowest and the highest risk",
-            _side_by_side(common.iloc[0], common.iloc[-1], headers),
+            table.iloc[ends, :-2]
+            .T.set_axis(["lowest", "highest"], axis=1)
+            .reset_index(names="question"),
             f"Of the combinations that {_ENOUGH_PEOPLE} people or more gave.",
         )
     caption = f"The commonest combinations come first. {_COLUMNS}"
     if unlisted := results.final["blanket"][len(headers) :]:
         caption += f" To keep the table in bounds, it averages over {', '.join(unlisted)}."
-    table = table.sort_values("people", ascending=False, kind="stable", ignore_index=True)
-    table["cases"] = (
-        table["cases"].astype("Int64").mask(table["people"].between(1, _FEW_PEOPLE - 1))
-    )
+    table = table.iloc[np.argsort(-people, kind="stable")]
     yield prescreen.Table("Risk by the blanket's answers", table, caption, shown=15)
 
 
@@ -48,11 +55,3 @@ def _headers(results: prescreen.Results, names: list[str]) -> list[str]:
     labels = [results.questions[name].label for name in names]
     headers = [n if label == n else f"{n}: {label}" for n, label in zip(names, labels, strict=True)]
     return [f"{h} (answer)" if h in ("risk", "people", "cases") else h for h in headers]
-
-
-def _side_by_side(lowest: pd.Series, highest: pd.Series, headers: list[str]) -> pd.DataFrame:
-    def column(row: pd.Series) -> list[str]:
-        return [*row[headers], f"{row['risk']:.3f}", f"{row['people']:,}", f"{row['cases']:,}"]
-
-    lines = [*headers, "risk", "people", "cases"]
-    return pd.DataFrame({"question": lines, "lowest": column(lowest), "highest": column(highest)})

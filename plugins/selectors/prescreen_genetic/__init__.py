@@ -22,6 +22,11 @@ class Genetic(prescreen.SubsetSelector):
     generations: int = Field(30, ge=1)
     mutations: float = Field(2.0, ge=0, description="Questions changed in a child, on average.")
 
+    def describe(self, results: prescreen.Results) -> str:
+        return (
+            f"predictors by a genetic search on {self.metric}, over {self.generations} generations"
+        )
+
     def select(self, rows: prescreen.Rows, context: prescreen.Context) -> prescreen.Selection:
         from prescreen_genetic.search import Breeding
 

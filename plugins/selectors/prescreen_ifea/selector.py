@@ -71,6 +71,12 @@ class IFEA(prescreen.SubsetSelector):
             ),
         )
 
+    def describe(self, results: prescreen.Results) -> str:
+        how = "iterative floating elimination" if self.floating else "backward elimination"
+        count = f"{self.k} " if isinstance(self.k, int) else ""
+        where = " in each domain" * (self.by == "domain")
+        return f"{count}predictors{where} by {how} on {self.metric}"
+
     def exhibits(self, results: prescreen.Results) -> Sequence[prescreen.Exhibit]:
         from prescreen_ifea.exhibits import path_exhibits
 

@@ -28,6 +28,9 @@ class MRMR(prescreen.Selector):
         order = greedy_order(shared[-1, :-1], shared[:-1, :-1], self.k, self.combine)
         return prescreen.Selection([rows.names[place] for place in order])
 
+    def describe(self, results: prescreen.Results) -> str:
+        return f"{self.k} predictors by minimum redundancy and maximum relevance (mRMR)"
+
 
 @prescreen.hookimpl
 def prescreen_selectors() -> list[type[prescreen.Selector]]:

@@ -47,6 +47,12 @@ class TopK(prescreen.Selector):
         matrix = {"correlations": correlations(rows, kept)} if self.correlations else {}
         return prescreen.Selection(kept, {"scores": scores, **matrix})
 
+    def describe(self, results: prescreen.Results) -> str:
+        if isinstance(self.by, str):
+            return f"the {self.k} predictors with the most mutual information with the outcome"
+        models = " and ".join(model.use for model in self.model)
+        return f"the {self.k} predictors that {self.by.use} ranked highest in {models}"
+
     def exhibits(self, results: prescreen.Results) -> Sequence[prescreen.Exhibit]:
         from prescreen_top_k.correlations import correlation_exhibits
         from prescreen_top_k.ranking import score_tables

@@ -1,0 +1,80 @@
+"""Where a saved model's list is cut, and what held-out people show at that cut."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.cohort.cohort import Sample
+from prescreen.evaluation.held import Held
+from prescreen.metrics.ranking import Ranking
+from prescreen.metrics.scored import Scored
+from prescreen.pipeline.calibrate import learn_line
+from prescreen.runner.scale import rescaled
+from prescreen.runner.task import Task
+from prescreen.runner.work import Result
+from prescreen.saved.manifest import Cuts, Share
+from prescreen.splits import people_by_class
+
+_MOST_CUTS = 1000
+
+
+def on_the_saved_scale(held: Held, fits: Sequence[tuple[Task, Result]]) -> Held:
+    """Cross-validated risks, each moved from its own fold's scale to the final fit's."""
+    scales = {(t.split.repeat, t.split.fold): result.get("scale") for t, result in fits}
+    scored, target = held.scored, scales.get((0, -1))
+    risk = scored.risk.copy()
+    for (repeat, fold), own in scales.items():
+        rows = (scored.repeat == repeat) & (scored.fold == fold)
+        risk[rows] = rescaled(risk[rows], own, target) if own and target else risk[rows]
+    return replace(held, scored=replace(scored, risk=risk))
+
+
+@dataclass(frozen=True)
+class ListCut:
+    """One model's cut. It comes from the first split, and any others then test it."""
+
+    held: Mapping[str, Held]
+    """Each split's predictions, on the saved model's scale."""
+    samples: Mapping[str, Sample]
+    goal: float
+
+    @cached_property
+    def cuts(self) -> Cuts:
+        split = next(iter(self.held))
+        scored: Scored = self.held[split].scored
+        ranking = Ranking.of(scored)
+        steps = np.unique(np.linspace(0, len(ranking.cuts) - 1, _MOST_CUTS).astype(int))
+        return Cuts(
+            cuts=ranking.cuts[steps].tolist(),
+            sensitivity=(ranking.found / ranking.total)[steps, 0].tolist(),
+            cases=self._people(split)[0],
+            line=learn_line(scored.risk, scored.truth, False),
+            mean_risk=float(scored.risk.mean()),
+        )
+
+    @property
+    def cut(self) -> float:
+        return self.cuts.cut_for(self.goal)
+
+    def _people(self, split: str) -> tuple[int, int]:
+        sample, places = self.samples[split], self.held[split].places
+        return people_by_class(sample.truth[places], sample.people[places])
+
+    def shares(self, split: str) -> tuple[Share, Share]:
+        """The sensitivity and the specificity at the cut."""
+        scored, (cases, others) = self.held[split].scored, self._people(split)
+        called = scored.risk >= self.cut
+        found, passed = called[scored.truth].mean(), (~called[~scored.truth]).mean()
+        return Share.of(found, cases), Share.of(passed, others)
+
+    def missed(self, split: str, alerted: NDArray[np.bool_]) -> tuple[int, int]:
+        """Of the held-out people with an alert: how many the cut alone would miss, and all."""
+        held = self.held[split]
+        first = (held.scored.repeat == 0) & alerted[held.places]
+        people, below = self.samples[split].people[held.places], held.scored.risk < self.cut
+        return len(np.unique(people[first & below])), len(np.unique(people[first]))
