@@ -1,15 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Installed first and by name, so that the `deep` extra finds a CPU build and asks for no other.
-TORCH ?= torch==2.13.0
+# On Linux, plain torch brings gigabytes of CUDA, so only a CPU build will do. Where pip has none,
+# the networks' tests skip. To run them, set PIP_EXTRA_INDEX_URL to PyTorch's index of CPU builds.
+TORCH ?= torch==2.13.0$(if $(filter Linux,$(shell uname -s)),+cpu)
 
-.PHONY: demo test lint docs bench
+.PHONY: demo test test-lowest lint docs bench
 
 demo: .venv/.base
 	$(BIN)/prescreen demo --out runs/demo
 
 test: lint
 	$(BIN)/pytest -n 2 --dist loadfile
+
+# The same tests with each direct dependency at its lower bound, in an environment of their own.
+test-lowest: .venv/.dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python --seed .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[test]'
+	.venv/lowest/bin/pytest -n 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -24,6 +31,7 @@ docs: .venv/.dev
 bench: .venv/.dev benchmarks/.envs/bnlearn
 	$(if $(PRESCREEN_DATA),,$(error Set PRESCREEN_DATA to the folder of public data; see docs/benchmarks.md))
 	$(BIN)/python benchmarks/guard.py
+	$(BIN)/python benchmarks/claims.py
 	$(BIN)/python benchmarks/compare_models.py
 	$(BIN)/python benchmarks/auto_autogluon.py
 	$(BIN)/python benchmarks/bayesnet.py $(PRESCREEN_DATA)
@@ -43,6 +51,6 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet $(TORCH)
-	$(BIN)/pip install --quiet --editable '.[dev,deep]'
+	$(BIN)/pip install --quiet $(TORCH) || echo "No CPU build of torch: the networks' tests will skip."
+	$(BIN)/pip install --quiet --editable '.[test,dev]'
 	touch $@ .venv/.base

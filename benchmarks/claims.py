@@ -61,7 +61,9 @@ def selection():
     for model in ("auto", "logistic"):
         found = Parallel(-1)(delayed(top_tenth)(model, seed) for seed in range(1000, 1050))
         risk, share = np.mean(found, axis=0)
-        print(f"{model} after top_k, top tenth: mean risk {risk:.3f}, cases {share:.3f}", flush=True)
+        print(
+            f"{model} after top_k, top tenth: mean risk {risk:.3f}, cases {share:.3f}", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -15,7 +15,13 @@ defaults:
   calibrate: none
   threshold: 0.5
 
-models: [logistic, random_forest, xgboost, lightgbm, mlp_lightgbm, cnn_lightgbm]
+models:
+  - {use: logistic, with: {C: 0.1}, prepare: {scale: standard}}
+  - random_forest
+  - xgboost
+  - lightgbm
+  - mlp_lightgbm
+  - cnn_lightgbm
 
 explain:
   - {use: shap, models: [logistic, random_forest, xgboost, lightgbm]}

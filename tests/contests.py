@@ -44,7 +44,9 @@ def contest(seed, aucs, by_folds, people=500, share=0.25, alike=0.0):
         return np.linalg.lstsq(x[train] - x[train].mean(axis=0), truth[train])[0]
 
     def auc(x):
-        risk = np.concatenate([x[h] @ weights(x, s.train) for s, h in zip(scoring, held, strict=True)])
+        risk = np.concatenate(
+            [x[h] @ weights(x, s.train) for s, h in zip(scoring, held, strict=True)]
+        )
         scored = replace(Scored.plain(truth[places], risk, risk > 0), fold=fold)
         return estimates(resampling.weighed(scored, places), resampling, 0.8, len(held), ["auc"])
 

@@ -182,9 +182,7 @@ def test_mistakes_are_refused_before_any_fit(change, message):
 
 def test_osmi_rests_on_work_interfere(real_data, tmp_path):
     study = Path(__file__).parents[2] / "studies" / "osmi-explanations.yaml"
-    overrides = {
-        "models": [{"use": "logistic", "with": {"C": 1.0}, "prepare": {"scale": "standard"}}]
-    }
+    overrides = {"models": [{"use": "logistic", "with": {"C": 1.0}}], "validation": {"folds": 5}}
     data = real_data / "osmi" / "survey.csv"
     prescreen.run(study, data=data, overrides=overrides, out=tmp_path / "run", jobs=1)
     row = pd.read_csv(tmp_path / "run" / "tables" / "audit.csv").iloc[0]

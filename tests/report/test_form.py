@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import prescreen
-from helpers import CASE, cli, metric, survey
+from helpers import CASE, PHQ, cli, metric, phq_survey, survey
+from prescreen.clinic.form import form_page
 
 FILL = """people => people.map(answers => {
   document.querySelectorAll("input, select").forEach((field, n) => {
@@ -90,3 +91,26 @@ def test_the_planner_shows_the_tables_figures(run, page):
         assert shown()[1] == round(1000 * (held["risk"] >= cut).mean())
     page.locator(".planner input").last.fill("250")
     assert shown()[1:4] == table.query("Interviews <= 250").iloc[-1, 2:5].tolist()
+
+
+def test_the_form_asks_about_self_harm_and_says_when_it_is_incomplete(page, tmp_path):
+    spec = {**PHQ, "models": ["logistic"], "screening": {"urgent_help": "Tell <the> nurse."}}
+    model = prescreen.run(spec, data=phq_survey(1500), out=tmp_path / "r", jobs=1).model("logistic")
+    (tmp_path / "form.html").write_text(form_page(model))
+    page.goto((tmp_path / "form.html").as_uri())
+    output, urgent = page.locator("output"), page.locator("#urgent")
+    page.get_by_label("better off dead").select_option("Several days")
+    assert (urgent.inner_text(), output.get_attribute("data-interview")) == (
+        "Tell <the> nurse.",
+        "yes",
+    )
+    page.get_by_label("better off dead").select_option("Not at all")
+    assert urgent.is_hidden()
+    verdicts = []
+    for x, sex in [(None, "f"), (-2, None), (2, None), (-2, "f"), (None, None)]:
+        page.evaluate(FILL, [[x, sex, "Not at all"]])
+        new = pd.DataFrame({"x": [x], "sex": [sex]})
+        verdicts.append(prescreen.rank(model, new).table["interview"][0])
+        assert output.get_attribute("data-interview") == verdicts[-1]
+    assert verdicts[1:] == ["no", "yes", "no", "not scored"]
+    assert verdicts[0] != "no"

@@ -177,7 +177,9 @@ def test_a_window_of_daily_records_ends_at_as_of(tmp_path):
     for name, rows in (("all", daily), ("early", daily[daily["date"] <= "2024-02-15"])):
         (tmp_path / name).mkdir()
         rows.to_parquet(tmp_path / name / "steps.parquet")
-    asked.assign(PHQ_9=asked["id"] // 5 + rng.integers(0, 4, 80)).to_parquet(tmp_path / "all/asked.parquet")
+    asked.assign(PHQ_9=asked["id"] // 5 + rng.integers(0, 4, 80)).to_parquet(
+        tmp_path / "all/asked.parquet"
+    )
     spec = {"data": "wearable", "models": ["logistic"]}
     run = prescreen.run(spec, data=tmp_path / "all", out=tmp_path / "run", jobs=1)
 

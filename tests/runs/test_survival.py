@@ -7,6 +7,8 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -144,3 +146,51 @@ def test_a_cluster_gives_the_same_results_though_a_worker_dies(study, tmp_path, 
     assert "lacks the model mortal" in result.stderr
     assert "has 2.0+" in result.stderr
     assert not list(tmp_path.glob("again/.prescreen/tasks/*"))
+
+
+def test_a_scheduler_that_dies_gives_a_remedy(study, tmp_path):
+    pytest.importorskip("distributed")
+    env, contact = with_plugin(tmp_path / "site"), tmp_path / "scheduler.json"
+
+    def start(role, *options):
+        line = [sys.executable, "-m", f"distributed.cli.dask_{role}", "--host=127.0.0.1", *options]
+        line += ["--no-dashboard", f"--scheduler-file={contact}"]
+        return subprocess.Popen(line, env=env, stderr=subprocess.DEVNULL, cwd=tmp_path)
+
+    scheduler = start("scheduler", "--port=0", "--dashboard-address=127.0.0.1:0")
+    worker = start("worker", "--nthreads=1", "--no-nanny")
+    try:
+        until(lambda: contact.exists() and contact.read_text().endswith("}"))
+        address = json.loads(contact.read_text())["address"]
+        result = command("run", study(victim=scheduler.pid), "--cluster", address, env=env)
+    finally:
+        for process in (scheduler, worker):
+            process.kill()
+            process.wait()
+    assert (result.returncode, "Traceback" in result.stderr) == (1, False), result.stderr
+    assert "stopped answering" in result.stderr
+
+
+def until(holds):
+    deadline = time.monotonic() + 60
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def test_workers_end_when_their_parent_is_killed(study, tmp_path):
+    psutil = pytest.importorskip("psutil")
+    line = [sys.executable, "-m", "prescreen", "run", study(pause=600), "--jobs=2"]
+    parent = subprocess.Popen(line, env=with_plugin(tmp_path / "site"), stderr=subprocess.DEVNULL)
+    until(lambda: len(list((tmp_path / "fuse").iterdir())) == 2)
+    workers = psutil.Process(parent.pid).children()
+    parent.kill()
+    parent.wait()
+
+    def ended(worker):
+        with suppress(psutil.NoSuchProcess):
+            return worker.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    assert len(workers) >= 2
+    until(lambda: all(map(ended, workers)))

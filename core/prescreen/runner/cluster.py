@@ -7,13 +7,15 @@ import threading
 import uuid
 import warnings
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from importlib import util
 from pathlib import Path
 from typing import Any
 
 from prescreen.cohort.cohort import Cohort
 from prescreen.components import Kind
-from prescreen.errors import InputError, PluginError, Problems
+from prescreen.errors import InputError, PluginError, Problems, RunError
 from prescreen.fingerprints import source_hash
 from prescreen.registry import Registry, requirement
 from prescreen.runner.plan import Plan, library_versions
@@ -34,7 +36,7 @@ def on_cluster(plan: Plan, tasks: Sequence[Task], address: str) -> Iterator[Done
     used = components_in([plan.study.models, plan.study.noise, plan.study.explain], plan.registry)
     needs = sorted({(component.kind, component.name) for component in used})
     expected = _versions(plan.registry, needs)
-    with _connect(address) as client, warnings.catch_warnings():
+    with _lasting(address), _connect(address) as client, warnings.catch_warnings():
         from distributed import KilledWorker, as_completed
 
         _check_workers(client, plan.registry, needs, expected)
@@ -52,6 +54,17 @@ def on_cluster(plan: Plan, tasks: Sequence[Task], address: str) -> Iterator[Done
                 yield future.result()
             except KilledWorker:
                 yield lost(task)
+
+
+@contextmanager
+def _lasting(address: str) -> Iterator[None]:
+    try:
+        yield
+    except (CancelledError, OSError) as error:
+        raise RunError(
+            f"The Dask scheduler at {address} stopped answering. Start it again, and run the same "
+            "command: finished tasks are kept."
+        ) from error
 
 
 def _connect(address: str) -> Any:

@@ -1,0 +1,150 @@
+"""Nothing that is meant for sharing shows fewer than five people."""
+
+import io
+import re
+import zipfile
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import prescreen
+from helpers import CASE, survey
+from prescreen.clinic.form import form_page
+from prescreen.registry import Registry
+
+EXTREME = 987654.0
+PLANTED = re.compile(r"ONLY|(?<![\d.])(987,?654|9\.87\d*e\+?0?5)")
+QUICK = {
+    "n_estimators": 10,
+    "epochs": 2,
+    "replicates": 5,
+    "generations": 2,
+    "population": 6,
+    "k": 3,
+    "columns": ["income", "x"],
+}
+
+
+EVERYWHERE = {"name": "everywhere", "use": "response_error"}
+
+
+def planted():
+    rng, frame = np.random.default_rng(0), survey(300)
+    frame["job"] = rng.choice(["nurse", "clerk"], 300).astype(object)
+    frame["site"] = rng.choice(["north", "south"], 300).astype(object)
+    frame["income"] = rng.integers(10, 90, 300) * 100.0
+    frame["who"] = np.arange(300)
+    # One person at the highest risk, whom examples would pick; and one with many rows.
+    frame.loc[0, ["x", "job", "site", "income", "case"]] = (
+        2.5,
+        "ONLYastronaut",
+        "ONLYmoon",
+        EXTREME,
+        1,
+    )
+    frame.loc[1:6, ["who", "job"]] = 1, "ONLYdiver"
+    frame.loc[7, ["job", "colour", "case"]] = "ONLYdropped", "ONLYmauve", np.nan
+    return frame
+
+
+def built_in(kind):
+    for entry in Registry().entries:
+        cls = entry.cls
+        if cls.kind == kind and entry.package == "prescreen":
+            try:
+                Registry().find(kind, cls.name)
+            except prescreen.PluginError:
+                continue
+            yield {
+                "use": cls.name,
+                "with": {k: v for k, v in QUICK.items() if k in cls.model_fields},
+            }
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    selecting = [{"name": s["use"], "use": "logistic", "select": s} for s in built_in("selector")]
+    spec = {
+        **CASE,
+        "columns": {"id": "who", "subgroups": ["site", "job"], "domains": {"work": ["job"]}},
+        "validation": {"folds": 2},
+        "models": [*built_in("model"), *selecting],
+        "explain": [e | {"models": ["logistic", "xgboost"]} for e in built_in("explainer")],
+        "noise": [n | {"models": ["logistic"]} for n in [*built_in("noise"), EVERYWHERE]],
+    }
+    return prescreen.run(spec, data=planted(), out=tmp_path_factory.mktemp("run"), progress=False)
+
+
+def test_no_shared_file_shows_a_rare_answer_or_an_extreme_number(run):
+    assert not run.failures
+    shared = [name for name in run.info["files"] if not name.startswith(("models/", "predictions"))]
+    assert len(shared) > 50
+    for name in shared:
+        text = re.sub(r"base64,[^\"]+", "", (run.folder / name).read_text())
+        assert not PLANTED.search(text), name
+
+
+def test_nor_does_a_form_or_a_model_that_holds_no_rows(run):
+    paths = run.info["outcomes"]["case"]["models"]
+    sharable = [name for name in paths if "HOLDS TRAINING ROWS" not in run.model(name).card]
+    assert len(sharable) > 15
+    for name in sharable:
+        with zipfile.ZipFile(run.folder / paths[name]) as archive:
+            for member in archive.namelist():
+                content = archive.read(member)
+                if member.endswith(".npy"):
+                    content = str(np.load(io.BytesIO(content)).tolist()).encode()
+                assert not PLANTED.search(content.decode(errors="ignore")), (name, member)
+    assert not PLANTED.search(form_page(run.model("logistic"), unvalidated=True))
+
+
+def test_a_plugins_exhibits_pass_through_the_same_rules(tmp_path):
+    class Telling(prescreen.Selector):
+        """Shows what it should not."""
+
+        name = "telling"
+
+        def select(self, rows, context):
+            return rows.names
+
+        def exhibits(self, results):
+            counts = pd.DataFrame({"group": list("abc"), "people": [2, 40, 258]})
+            return [
+                prescreen.Table("Counts", counts),
+                prescreen.Note("Odd", "One is an ONLYastronaut on 987,654."),
+                prescreen.Figure("Bars", lambda f: f.subplots().barh(["ONLYdiver", "a\x01b"], 1)),
+            ]
+
+    spec = {**CASE, "columns": {"id": "who"}, "models": [{"use": "lda", "select": "telling"}]}
+    run = prescreen.run(spec, data=planted(), plugins=[Telling], out=tmp_path, jobs=1)
+    assert not PLANTED.search(re.sub(r"base64,[^\"]+", "", run.report.read_text()))
+    # 40 is hidden too, as the total is known.
+    shown = pd.read_csv(tmp_path / "tables/case-lda-counts.csv")["people"]
+    assert shown.tolist() == ["<5", "hidden", "258"]
+    figure = (tmp_path / "figures/case-lda-bars.svg").read_text()
+    assert not PLANTED.search(figure)
+    assert ElementTree.fromstring(figure).tag.endswith("svg")
+
+
+def test_a_rare_graded_answer_joins_its_neighbour(tmp_path):
+    frame = survey(400)
+    frame["often"] = np.where(frame["x"] > 0.5, "Often", "Never").astype(object)
+    frame.loc[:2, "often"] = "Always"
+    spec = {**CASE, "models": [{"use": "logistic", "questions": ["often"]}]}
+    model = prescreen.run(spec, data=frame, out=tmp_path, jobs=1).model("logistic")
+    never, often, always = model.predict(pd.DataFrame({"often": ["Never", "Often", "Always"]}))
+    assert never < often == always
+
+
+def test_a_model_with_nothing_to_explain_gets_a_note(tmp_path):
+    frame = survey().assign(job=["ONLYone", "ONLYtwo"] + ["clerk"] * 298)
+    spec = {
+        **CASE,
+        "models": [{"use": "logistic", "questions": ["job"]}],
+        "explain": ["shap", "lime"],
+    }
+    run = prescreen.run(spec, data=frame, out=tmp_path, jobs=1)
+    assert not run.failures
+    assert "nothing to explain" in run.report.read_text()
