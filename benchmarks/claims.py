@@ -21,7 +21,7 @@ STUDIES = 400
 
 
 def studies(*arguments, **options):
-    calls = (delayed(contest)(seed, *arguments, **options) for seed in range(1000, 1000 + STUDIES))
+    calls = (delayed(contest)(seed, *arguments, **options) for seed in range(2000, 2000 + STUDIES))
     return np.mean(Parallel(-1)(calls), axis=0)
 
 

@@ -53,8 +53,10 @@ class Comparison:
 
     def _widening(self, worst: Values, share: float) -> float:
         """By how much an interval must grow to hold this share of each draw's largest error."""
-        degrees, tail = next(iter(self.estimates.values())).degrees, ndtr(np.quantile(worst, share))
-        return max(1.0, float(stdtrit(degrees, tail) / stdtrit(degrees, 0.975)))
+        first, tail = next(iter(self.estimates.values())), ndtr(np.quantile(worst, share))
+        # Far out in the tail it matters that the errors are estimated from the rarer class.
+        degrees = max(1, min(first.degrees, first.basis - 1))
+        return max(1.0, float(stdtrit(degrees, tail) / stdtrit(first.degrees, 0.975)))
 
     @cached_property
     def _for_pairs(self) -> float:
