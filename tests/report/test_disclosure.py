@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import prescreen
-from helpers import CASE, survey
+from helpers import CASE, PHQ, phq_survey, survey
 from prescreen.clinic.form import form_page
 from prescreen.registry import Registry
 
@@ -148,3 +148,25 @@ def test_a_model_with_nothing_to_explain_gets_a_note(tmp_path):
     run = prescreen.run(spec, data=frame, out=tmp_path, jobs=1)
     assert not run.failures
     assert "nothing to explain" in run.report.read_text()
+
+
+def test_no_subtraction_or_tidy_table_gives_a_small_group_away(tmp_path):
+    frame = phq_survey(600).assign(job="clerk", site=["a", "b", "c"] * 200)
+    case = frame.filter(like="q").sum(axis=1) >= 10
+    frame["group"] = np.where(
+        frame.index.isin([case.idxmax(), *frame.index[~case][:10]]), "few", "rest"
+    )
+    frame.loc[0, "sex"], frame.loc[1, "site"], frame.loc[599, "job"] = "x", "d", "bishop"
+    spec = {
+        **PHQ,
+        "where": {"job": {"not": "bishop"}},
+        "columns": {"subgroups": ["sex", "group"]},
+        "validation": {"by": "site"},
+        "models": ["lda"],
+    }
+    run = prescreen.run(spec, data=frame, out=tmp_path, jobs=1)
+    assert "bishop" not in run.report.read_text()
+    assert "sex=f" not in pd.read_csv(tmp_path / "tables/depression-severity.csv")
+    assert set(run.metrics["subgroup"]) == {"all", "sex=f", "sex=m", "group=rest"}
+    assert set(run.metrics.query("metric == 'prevalence'")["subgroup"]) == {"all"}
+    assert run.folds.query("metric == 'brier'")["value"].isna().tolist() == [False] * 3 + [True]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import prescreen
-from helpers import CASE, PHQ, cli, phq_survey, survey
+from helpers import CASE, PHQ, cli, data_of, phq_survey, survey
 
 WORDS = ["Not at all", "Several days", "More than half the days", "Nearly every day"]
 
@@ -162,3 +162,73 @@ def test_ids_come_out_as_they_went_in(predict, new, tmp_path, shape):
     ids = [shape.format(n) for n in range(1, 13)]
     assert predict("list.csv", frame=new[:12].assign(who=ids)).exit_code == 0
     assert sorted(pd.read_csv(tmp_path / "list.csv", dtype=str)["who"]) == sorted(ids)
+
+
+NAMES = ["interest", "mood", "sleep", "tired", "appetite", "failure", "focus", "slow"]
+
+
+@pytest.mark.parametrize("last", ["q9", "q_suicidal", "q_9_thoughts"])
+def test_the_item_is_found_wherever_the_file_has_it(last):
+    stem = {"q9": "q{0}", "q_suicidal": "q_{1}", "q_9_thoughts": "q_{0}_{1}"}[last]
+    names = {f"q{n}": stem.format(n, word) for n, word in enumerate(NAMES, 1)} | {"q9": last}
+    frame = phq_survey().rename(columns=names)
+    spec = {"outcomes": {"depression": {"instrument": "phq9", "items": ["q*"]}}}
+    for order in (sorted(frame), sorted(frame, reverse=True)):
+        assert f"Thoughts of self-harm are read from {last!r}." in data_of(spec, frame[order]).notes
+
+
+def test_items_in_the_alphabets_order_are_not_guessed_at():
+    frame = phq_survey().rename(
+        columns={f"q{n}": f"q_{w}" for n, w in enumerate([*NAMES, "end"], 1)}
+    )
+    spec = {"outcomes": {"depression": {"instrument": "phq9", "items": ["q*"]}}}
+    with pytest.raises(prescreen.DataError, match="in the questionnaire's order"):
+        data_of(spec, frame[sorted(frame)])
+
+
+def test_a_studys_own_question_on_self_harm_is_optional_and_keeps_its_rare_answers(tmp_path):
+    frame = survey().assign(suicidal=["Often"] * 2 + ["Never", "Rarely"] * 149)
+    alert = {"always_interview": {"suicidal": {"not": ["Never", "Rarely"]}}}
+    spec = {**CASE, "models": ["logistic"], "screening": alert}
+    model = prescreen.run(spec, data=frame, out=tmp_path, jobs=1).model("logistic")
+    assert "suicidal" not in model.questions
+    (question,) = model.manifest.alerts[0].questions
+    assert [question.levels[n] for n in question.alarming] == ["(another answer)"]
+    assert prescreen.rank(model, frame).table["always_interview"][0] == "suicidal: Often"
+
+
+def test_a_file_that_cannot_be_read_says_that_nobody_was_checked(predict, new):
+    result = predict("list.csv", frame=pd.concat([new, new[["noise"]]], axis=1))
+    assert (result.exit_code, "Nobody was checked" in result.output) == (2, True)
+
+
+def test_blanks_that_matter_only_together(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.choice(["No", "Yes"], (2000, 5), p=[0.6, 0.4]), columns=list("abcde"))
+    risk = np.where((frame["a"] == "Yes") & (frame["b"] == "Yes"), 0.9, 0.01)
+    frame["case"] = (rng.random(2000) < risk).astype(int)
+    spec = {**CASE, "models": ["decision_tree"]}
+    model = prescreen.run(spec, data=frame, out=tmp_path, jobs=1).model("decision_tree")
+    listed = prescreen.rank(model, frame[:1].assign(a=None, b=None)).table.iloc[0]
+    assert listed["interview"] == "incomplete"
+    assert listed["risk"] == pytest.approx(risk.mean(), abs=0.03)
+
+
+@pytest.mark.parametrize(("blanks", "written"), [(6, ""), (30, "NA"), (30, "")])
+def test_a_few_blanks_in_training_change_nothing(tmp_path, blanks, written):
+    frame = survey(500, signal=3)[["colour", "noise", "case"]]
+    frame.loc[: blanks - 1, "colour"] = written
+    frame.to_csv(tmp_path / "survey.csv", index=False)
+    spec = {**CASE, "data": str(tmp_path / "survey.csv"), "models": ["decision_tree"]}
+    model = prescreen.run(spec, out=tmp_path / "run", jobs=1).model("decision_tree")
+    new = pd.DataFrame({"colour": [None, "blue", "green", "red"], "noise": 0.0})
+    table = prescreen.rank(model, new, capacity=1).table.sort_values("row")
+    assert table["interview"].tolist() == ["incomplete", "no", "no", "yes"]
+    assert blanks > 20 or table["risk"].iloc[0] == pytest.approx(table["risk"][1:].mean(), abs=0.03)
+
+
+def test_a_model_that_failed_elsewhere_says_so_in_every_list(tmp_path):
+    survey(600, 1, signal=0).to_csv(tmp_path / "other.csv", index=False)
+    spec = {**CASE, "models": ["lda"], "validation": {"external": str(tmp_path / "other.csv")}}
+    model = prescreen.run(spec, data=survey(), out=tmp_path / "run", jobs=1).model("lda")
+    assert "Expect less: in the external data" in " ".join(prescreen.rank(model, survey()).notes)

@@ -9,7 +9,7 @@ from typing import Any
 
 from prescreen.clinic.lookup import lookup_of
 from prescreen.cohort.alerts import AlertQuestion
-from prescreen.pipeline.blanks import EDGE
+from prescreen.pipeline.blanks import EDGE, MOST_COMBINATIONS
 from prescreen.saved.model import SavedModel
 from prescreen.templates import render_page
 
@@ -46,6 +46,7 @@ def form_page(model: SavedModel, *, alerts: bool = True, unvalidated: bool = Fal
         "finds": str(model.held_out.sensitivity_at(model.cut)),
         "needs": model.manifest.fewest_answers,
         "edge": EDGE,
+        "combinations": MOST_COMBINATIONS,
         "fields": [asdict(field) for field in fields],
         "alerts": raising,
     }
@@ -79,7 +80,7 @@ def _blanks(model: SavedModel, place: int) -> dict[str, Any]:
         "blank": model.manifest.recipe.columns[model.questions[place]].blank,
         "limits": pool.limits,
         "fill": pool.fill,
-        "everyone": fitted.put_to_everyone[place],
+        "everyone": bool(model.put_to_everyone[place]),
         "groups": own.edges.tolist(),
         "values": own.values.tolist(),
         "ends": own.ends or [],

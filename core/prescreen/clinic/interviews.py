@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from prescreen.clinic.drift import differences
 from prescreen.clinic.people import ALERT, People
 from prescreen.clinic.reasons import REASONS, reasons
-from prescreen.errors import InputError
+from prescreen.cohort.recipe import Answers
+from prescreen.errors import InputError, Problem
 from prescreen.pipeline.calibrate import risks_of
 from prescreen.registry import Registry
 from prescreen.saved.manifest import Manifest, Share
@@ -90,7 +91,7 @@ def rank(
     called = risks >= cut
     if capacity is not None:
         cut, called = _within(capacity, order, risks, urgent)
-    verdicts, blanks = _verdicts(model, answers.codes, risks, called | urgent, cut)
+    verdicts, blanks = _verdicts(model, answers, risks, called | urgent, cut)
     ranked = (verdicts != VERDICTS.index(NOT_SCORED))[order]
     columns = {
         "risk": risks[order],
@@ -104,6 +105,7 @@ def rank(
         texts = _reasons(model, answers.codes, people, called, blanks)[:, order]
         table = table.assign(**{f"reason_{n}": own for n, own in enumerate(texts, 1)})
     notes = [*answers.notes, *people.notes, *_left_open(model, table)]
+    notes += filter(None, [model.manifest.card.caution])
     expectation = _expected(model, risks, called, cut)
     unlike = list(differences(model, answers, risks))
     return InterviewList(table, expectation, notes, unlike, int(urgent.sum()))
@@ -123,6 +125,8 @@ def alerting(
                     manifest.recipe.sheet(load_new(data, manifest, options, registry)), manifest
                 )
             except InputError:
+                cause = "Nobody was checked for thoughts of self-harm, or for any other alert."
+                error.problems.append(Problem(cause, "Look through those answers by hand now."))
                 raise error from None
             order = np.argsort(-people.urgency, kind="stable")[: (people.urgency > 0).sum()]
             assert people.alerts is not None
@@ -155,17 +159,15 @@ def _within(
 
 
 def _verdicts(
-    model: SavedModel, codes: Values, risks: Values, called: NDArray[np.bool_], cut: float
+    model: SavedModel, answers: Answers, risks: Values, called: NDArray[np.bool_], cut: float
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Each row's place in `VERDICTS`, and for an incomplete one the blank that matters most."""
     verdicts = np.select([called, np.isnan(risks)], [0, 3], 2)
-    gaps = np.isnan(codes[:, np.flatnonzero(model.fitted.put_to_everyone)]).any(axis=1)
-    rows, blanks = np.flatnonzero((verdicts == 2) & gaps), np.full(len(risks), -1)
+    gaps = ~answers.given & model.put_to_everyone
+    rows, blanks = np.flatnonzero((verdicts == 2) & gaps.any(axis=1)), np.full(len(risks), -1)
     if len(rows):
-        highest, which = map(
-            np.concatenate,
-            zip(*model.in_parts(model.fitted.highest_risk, codes[rows]), strict=True),
-        )
+        parts = model.in_parts(model.fitted.highest_risk, answers.codes[rows], gaps[rows])
+        highest, which = map(np.concatenate, zip(*parts, strict=True))
         verdicts[rows[highest >= cut]], blanks[rows] = 1, np.where(highest >= cut, which, -1)
     return verdicts, blanks
 

@@ -18,7 +18,7 @@ from prescreen.spreadsheet import to_csv
 from prescreen.store import write_whole
 
 _EXCEL_ROWS = 1_048_575
-_FORM_TITLE = b"<title>Prescreening: "
+_FORM_MARKS = (b"<title>Prescreening: ", b'<form autocomplete="off">')
 
 
 def check_target(
@@ -71,7 +71,8 @@ def _is_excel_list(path: Path) -> bool:
 
 def _is_form(path: Path) -> bool:
     with path.open("rb") as file:
-        return _FORM_TITLE in file.read(2000)
+        start = file.read(8000)
+    return all(mark in start for mark in _FORM_MARKS)
 
 
 LISTS = {".csv": _is_csv_list, ".xlsx": _is_excel_list}

@@ -32,25 +32,47 @@ function sharesOf(question, answers) {
   return question.shares[below(question.cuts, sum(question.related.map(([n, adds]) => adds[group(n)])))];
 }
 
-// The risk, averaged over each blank's likely answers; and how far the worst ones would take it.
+// The places of the blanks, in groups that are small enough to try every combination of answers.
+function groupsOf(places, answersTo) {
+  const groups = [];
+  let count = Infinity;
+  for (const n of places) {
+    count *= answersTo(n).length;
+    if (count > model.combinations) [count, groups[groups.length]] = [answersTo(n).length, []];
+    groups.at(-1).push(n);
+  }
+  return groups;
+}
+
+// Tries each answer to each blank in turn, and gives `join` the results for one blank's answers.
+function across(answers, [n, ...rest], answersTo, join) {
+  if (n === undefined) return plainRisk(answers);
+  const changed = (value) => answers.map((other, place) => (place === n ? value : other));
+  return join(answersTo(n).map((value) => across(changed(value), rest, answersTo, join)), n);
+}
+
+// The risk, averaged over the blanks' likely answers; and how far the worst ones would take it.
 function assess(given) {
-  const answers = model.questions.map((q, n) => (given[n] !== null && q.limits ? clip(given[n], q.limits) : given[n]));
-  const filled = model.questions.map((q, n) => answers[n] ?? q.fill);
+  const { questions } = model;
+  const answers = questions.map((q, n) => (given[n] !== null && q.limits ? clip(given[n], q.limits) : given[n]));
+  const filled = questions.map((q, n) => answers[n] ?? q.fill);
   const own = logOdds(plainRisk(filled));
-  const found = { mean: own, highest: own, open: null };
-  let largest = -Infinity;
-  model.questions.forEach((question, n) => {
-    if (answers[n] !== null) return;
-    const riskWith = (value) => plainRisk(filled.map((other, place) => (place === n ? value : other)));
-    if (question.fill !== null) {
-      const shares = sharesOf(question, answers);
-      found.mean += logOdds(sum(question.values.map((value, k) => shares[k] * riskWith(value)))) - own;
-    }
-    if (!question.everyone) return;
-    const move = logOdds(Math.max(...[...question.values, ...question.ends].map(riskWith))) - own;
-    found.highest += Math.max(move, 0);
-    if (move > largest) [largest, found.open] = [move, n];
-  });
-  const risk = found.mean === own ? plainRisk(filled) : expit(found.mean);
-  return { risk, highest: expit(found.highest), open: found.open };
+  const places = (test) => [...questions.keys()].filter((n) => test(questions[n], answers[n]));
+  const likely = (n) => questions[n].values;
+  const possible = (n) => [...questions[n].values, ...questions[n].ends];
+  const mean = (risks, n) => sum(sharesOf(questions[n], answers).map((share, k) => share * risks[k]));
+  const worst = (risks) => Math.max(...risks);
+
+  const unlearned = groupsOf(places((q, answer) => answer === null && q.fill !== null), likely);
+  const move = sum(unlearned.map((group) => logOdds(across(filled, group, likely, mean)) - own));
+  const omitted = groupsOf(places((q, answer) => q.everyone && (answer ?? q.blank) === q.blank), possible);
+  const rise = sum(omitted.map((group) => Math.max(logOdds(across(filled, group, possible, worst)) - own, 0)));
+  const sways = omitted.flatMap((group) =>
+    group.map((n) => {
+      const range = (risks, m) => (m === n ? logOdds(worst(risks)) - logOdds(Math.min(...risks)) : worst(risks));
+      return [across(filled, [n, ...group.filter((m) => m !== n)], possible, range), n];
+    }),
+  );
+  const open = sways.sort((a, b) => b[0] - a[0])[0]?.[1] ?? null;
+  return { risk: move ? expit(own + move) : plainRisk(filled), highest: expit(own + rise), open };
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,13 +11,13 @@ from numpy.typing import NDArray
 
 from prescreen.cohort.align import same_columns, short_forms
 from prescreen.cohort.cells import BLANKS, Rules
-from prescreen.cohort.column import Token, shown, token
+from prescreen.cohort.column import Column, Token, shown, token
 from prescreen.cohort.recipe import Record
 from prescreen.cohort.refusals import is_code_among_words, means_no_answer
-from prescreen.cohort.scoring import by_wording
+from prescreen.cohort.scoring import by_wording, is_numbered, items_of
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.where import meets
-from prescreen.errors import DataError, Problems
+from prescreen.errors import DataError, Problems, listing
 from prescreen.privacy import people_by_group
 from prescreen.spec.columns import Condition
 from prescreen.spec.outcomes import Outcome
@@ -26,6 +27,7 @@ Values = NDArray[np.float64]
 SELF_HARM = "Thoughts of self-harm"
 UNREADABLE = "an answer that could not be read"
 _ANOTHER = "(another answer)"
+_SELF_HARM_WORDS = re.compile(r"suicid|self.?harm|better.off.dead|hurt(ing)?.yourself", re.I)
 
 
 class AlertQuestion(Record):
@@ -71,14 +73,30 @@ def self_harm_items(sheet: Sheet, outcomes: Sequence[Outcome]) -> dict[str, Outc
     """The column of each outcome's item on self-harm."""
     found: dict[str, Outcome] = {}
     for outcome in outcomes:
-        scale, items = outcome.scale, sheet.match(outcome.items, strict=False)
-        if (
-            scale
-            and scale.self_harm
-            and len(items) == (scale.length or len(items)) >= scale.self_harm
-        ):
-            found.setdefault(items[scale.self_harm - 1], outcome)
+        scale, items = outcome.scale, items_of(sheet, outcome, strict=False)
+        if scale and scale.self_harm and len(items) == (scale.length or len(items)):
+            found.setdefault(_which(sheet, items, outcome, scale.self_harm), outcome)
     return found
+
+
+def speaks_of_self_harm(question: Column) -> bool:
+    return bool(_SELF_HARM_WORDS.search(f"{question.name} {question.label}"))
+
+
+def _which(sheet: Sheet, items: list[str], outcome: Outcome, place: int) -> str:
+    """Its wording settles it, and else its place, unless that is only the alphabet's."""
+    if len(worded := [name for name in items if speaks_of_self_harm(sheet[name])]) == 1:
+        return worded[0]
+    unlisted = len(outcome.items) < len(items) and not is_numbered(items)
+    if place > len(items) or (
+        unlisted and len(items) > 3 and items == sorted(items, key=str.lower)
+    ):
+        raise DataError(
+            f"Nothing shows which of {listing(items, 3)} is item {place}, on self-harm.",
+            "List the outcome's `items` by name, in the questionnaire's order.",
+            key=("outcomes",),
+        )
+    return items[place - 1]
 
 
 def study_alerts(
@@ -154,12 +172,15 @@ def _asked(sheet: Sheet, name: str, condition: Condition, least: int) -> AlertQu
     kept = [n for n in range(len(raw.levels)) if common[n] or n in named]
     levels = [raw.levels[n] for n in kept]
     known = {key: kept.index(int(level)) for key, level in raw.lookup.items() if level in kept}
+    alarms = [place for place, level in enumerate(kept) if alarming[level]]
+    # Rare answers go unnamed, but a form must still be able to take an alarming one.
+    another = [_ANOTHER] if alarming.sum() > len(alarms) or condition.without else []
     return AlertQuestion(
         name=name,
         label=column.label,
-        levels=levels,
+        levels=levels + another,
         known={shown(key): level for key, level in (short_forms(levels) | known).items()},
-        alarming=[place for place, level in enumerate(kept) if alarming[level]],
+        alarming=alarms + [len(levels)] * len(another),
         missing=missing,
     )
 
@@ -213,5 +234,5 @@ def _judged(question: AlertQuestion, code: Token, text: str) -> tuple[float, str
     ):
         return np.nan, ""
     if question.condition is None or not isinstance(code, float):
-        return 1.0, f"{UNREADABLE} ({text[:40]})"
+        return 1.0, text[:40] if _ANOTHER in question.levels else f"{UNREADABLE} ({text[:40]})"
     return float(question.condition.holds_for(code)), text

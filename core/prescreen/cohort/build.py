@@ -9,7 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from prescreen.cohort.alerts import SELF_HARM, Alert, raise_alerts, study_alerts
+from prescreen.cohort.alerts import (
+    SELF_HARM,
+    Alert,
+    raise_alerts,
+    speaks_of_self_harm,
+    study_alerts,
+)
 from prescreen.cohort.checks import check_included, check_words, refusal_notes
 from prescreen.cohort.cohort import Cohort, Sample
 from prescreen.cohort.column import Column
@@ -85,11 +91,12 @@ def build_cohorts(study: Study, registry: Registry, data: Data | None = None) ->
     scales, conditions = [*outcomes.values(), *defaults.values()], study.screening.always_interview
     alerts = study_alerts(source.sheet, scales, conditions, study.privacy.min_people)
     # Whoever endorses such an item is interviewed anyway, so a model must find the others.
-    items = {alert.questions[0].name for alert in alerts if alert.reason == SELF_HARM}
+    items = _self_harm_questions(alerts, source.sheet)
     roles |= {name: "item on self-harm" for name in items if roles[name] == PREDICTOR}
     barred = {name for names in own.values() for name in names} - items
     roles |= dict.fromkeys(barred, PREDICTOR)
     notes, shared = [*data.notes, *_set_aside_lacking(roles, source, site)], None
+    notes += [f"Thoughts of self-harm are read from {listing(sorted(items))}."] if items else []
     if external is not None:
         asked = [name for name, role in roles.items() if role == PREDICTOR]
         shared = shared_questions(asked, source, external)
@@ -115,6 +122,11 @@ def build_cohorts(study: Study, registry: Registry, data: Data | None = None) ->
     return StudyData(
         source, external, outcomes, roles, cohorts, [*copies, *notes], alerts, filtered
     )
+
+
+def _self_harm_questions(alerts: Sequence[Alert], sheet: Sheet) -> set[str]:
+    single = ((a.reason, a.questions[0].name) for a in alerts if len(a.questions) == 1)
+    return {name for why, name in single if why == SELF_HARM or speaks_of_self_harm(sheet[name])}
 
 
 def _set_aside_lacking(roles: dict[str, str], source: Source, site: str | None) -> list[str]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from prescreen.cohort.cells import BLANKS
 from prescreen.cohort.column import Column, Token, shown, token
-from prescreen.cohort.scoring import item_scores, total
+from prescreen.cohort.scoring import item_scores, items_of, total
 from prescreen.cohort.sheet import Reading, Sheet
 from prescreen.errors import DataError, Problems, listing
 from prescreen.spec.outcomes import Outcome
@@ -63,7 +63,7 @@ def find_target(sheet: Sheet, outcome: Outcome, kept: NDArray[np.bool_]) -> Targ
     with problems.at("column"):
         name = sheet.one(outcome.column) if outcome.column is not None else ""
     problems.raise_as(DataError)
-    items, cutoff = sheet.match(outcome.items), outcome.threshold
+    items, cutoff = items_of(sheet, outcome), outcome.threshold
     if outcome.instrument is not None and cutoff is not None:
         scores = item_scores(sheet, items, outcome, outcome.instrument, kept)
         score, title = total(scores, outcome), outcome.instrument.name

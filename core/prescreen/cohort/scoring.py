@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,35 @@ from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError, listing
 from prescreen.spec.instruments import Instrument
 from prescreen.spec.outcomes import Outcome
+
+
+def items_of(sheet: Sheet, outcome: Outcome, *, strict: bool = True) -> list[str]:
+    """The outcome's items in order. A glob's go by the numbers or the letter that differ."""
+    found = (_in_order(sheet.match([pattern], strict=strict)) for pattern in outcome.items)
+    return list(dict.fromkeys(name for names in found for name in names))
+
+
+def is_numbered(names: list[str]) -> bool:
+    """Whether the names themselves give their order."""
+    return _places(names) is not None
+
+
+def _in_order(names: list[str]) -> list[str]:
+    places = _places(names)
+    return (
+        names if places is None else [name for _, name in sorted(zip(places, names, strict=True))]
+    )
+
+
+def _places(names: list[str]) -> list[tuple[int, ...]] | None:
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    stem = "".join(letters[0] for letters in shared).rstrip("0123456789")
+    rests = [name.removeprefix(stem).lower() for name in names]
+    if all(len(rest) == 1 for rest in rests):
+        return [(ord(rest),) for rest in rests]
+    leads = [re.match(r"\d+(?:[._]\d+)*", rest) for rest in rests]
+    places = [tuple(map(int, re.findall(r"\d+", lead[0]))) for lead in leads if lead]
+    return places if len(set(places)) == len(names) else None
 
 
 def item_scores(

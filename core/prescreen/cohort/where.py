@@ -51,13 +51,17 @@ def is_private(column: Column) -> bool:
     return column.type == "text" or named_like_id(column.name)
 
 
+def _quoted(value: object) -> str:
+    return repr(shown(value)) if isinstance(value, str) else shown(value)
+
+
 def requirement(column: Column, condition: Condition) -> str:
     name = column.name
     if is_private(column):
         return f"{name} must meet the spec's condition"
     words = {"min": "at least", "max": "at most", "among": "one of", "without": "other than"}
     parts = [
-        f"{words[key]} {', '.join(map(shown, value if isinstance(value, list) else [value]))}"
+        f"{words[key]} {', '.join(map(_quoted, value if isinstance(value, list) else [value]))}"
         for key, value in condition
         if value is not None
     ]

@@ -19,6 +19,7 @@ from prescreen.hashing import seed_of
 from prescreen.metrics.measure import measure
 from prescreen.runner.task import CLEAN, HONEST
 from prescreen.spec.study import Study
+from prescreen.splits import people_by_class
 
 EVERYONE = "all"
 PLAIN, SURVEY = "none", "survey"
@@ -85,12 +86,37 @@ class Evaluation:
         design = sample.design if weighting == SURVEY else None
         return prevalence(sample, self._resampling(outcome, sample, weighting), design)
 
+    def _too_few(self, sample: Sample, places: NDArray[np.intp]) -> bool:
+        """Whether figures of these rows would be those of a few cases, or a few non-cases."""
+        counts = people_by_class(sample.truth[places], sample.people[places])
+        return any(0 < count < self.study.privacy.min_people for count in counts)
+
+    @cached_property
+    def _small_groups(self) -> dict[tuple[str, str], set[str]]:
+        found = {}
+        for line, held in self.held.items():
+            if line[3:] == (HONEST, CLEAN) and (line.outcome, line.split) not in found:
+                sample = self.sample(line.outcome, line.split)
+                found[line.outcome, line.split] = {
+                    name
+                    for name, members in subgroups_of(sample, 1)
+                    if self._too_few(sample, held.places[members[held.places]])
+                }
+        return found
+
+    def _is_shown(self, line: Line, subgroup: str, metric: str) -> bool:
+        """The other groups' prevalences would give a small one's cases."""
+        small = self._small_groups[line.outcome, line.split] if subgroup != EVERYONE else set()
+        beside = any(name.partition("=")[0] == subgroup.partition("=")[0] for name in small)
+        return subgroup not in small and not (beside and metric == "prevalence")
+
     @cached_property
     def metrics(self) -> pd.DataFrame:
         rows = [
             (*line, subgroup, weighting, name, *estimate.interval)
             for (line, subgroup, weighting), found in self.cells.items()
             for name, estimate in found.items()
+            if self._is_shown(line, subgroup, name)
         ]
         columns = [*Line._fields, "subgroup", "weighting", "metric", "value", "low", "high"]
         return pd.DataFrame(rows, columns=columns)
@@ -100,10 +126,11 @@ class Evaluation:
         rows = []
         for line, held in self.held.items():
             for (repeat, fold), seconds in held.seconds.items():
-                part = held.scored[(held.scored.repeat == repeat) & (held.scored.fold == fold)]
-                values = {
-                    n: v[0] for n, v in measure(part, self.study.screening.sensitivity).items()
-                }
+                own = (held.scored.repeat == repeat) & (held.scored.fold == fold)
+                part, sample = held.scored[own], self.sample(line.outcome, line.split)
+                hidden = part.at_site.any() and self._too_few(sample, held.places[own])
+                found = measure(part, self.study.screening.sensitivity)
+                values = {name: np.nan if hidden else value[0] for name, value in found.items()}
                 rows += [
                     (*line, repeat, fold, *pair)
                     for pair in (values | {"fit_seconds": seconds}).items()

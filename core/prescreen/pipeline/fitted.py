@@ -21,9 +21,6 @@ from prescreen.questions import Question
 
 Values = NDArray[np.float64]
 
-# A question that more people than this left blank was not put to everyone.
-_SKIPPED = 0.2
-
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
@@ -64,20 +61,15 @@ class Fitted:
             return self.plain_risk(codes)
         return blanks.averaged(self.plain_risk, codes, filled, self.distributions)
 
-    def highest_risk(self, codes: Values) -> tuple[Values, NDArray[np.intp]]:
-        """Each row's risk with the worst answers in its blanks, and the blank that matters most.
+    def highest_risk(
+        self, codes: Values, gaps: NDArray[np.bool_]
+    ) -> tuple[Values, NDArray[np.intp]]:
+        """Each row's risk with the worst answers in its `gaps`, and the gap that matters most.
 
-        That is a place in `questions`, or -1. A question that is often skipped does not count.
+        That is a place in `questions`, or -1.
         """
-        codes = self._pooled(codes)
-        gaps = np.isnan(codes) & np.array(self.put_to_everyone, dtype=bool)
-        return blanks.highest(self.plain_risk, gaps, self._filled(codes), self.distributions)
-
-    @property
-    def put_to_everyone(self) -> list[bool]:
-        """For each question, whether a blank is an omission and no skip."""
-        pairs = zip(self.pools, self.distributions, strict=True)
-        return [pool.fill is not None or bool(own.shares[-1] < _SKIPPED) for pool, own in pairs]
+        filled = self._filled(self._pooled(codes))
+        return blanks.highest(self.plain_risk, gaps, filled, self.distributions)
 
     def on(self, rows: Rows) -> Rows:
         """The rows as this model sees them: its questions, with rare answers pooled."""

@@ -13,6 +13,8 @@ from prescreen.questions import OTHER, Question
 Values = NDArray[np.float64]
 Index = NDArray[np.intp]
 
+_ENOUGH_BLANKS, _ENOUGH_SHARE = 20, 0.05
+
 
 @dataclass(frozen=True, eq=False)
 class Pool:
@@ -36,9 +38,12 @@ class Pool:
 
 
 def learn_pool(
-    question: Question, codes: Values, people: Index, least: int
+    question: Question, codes: Values, people: Index, least: int, *, imputes: bool
 ) -> tuple[Question, Pool] | None:
-    """The question with its rare answers unnamed, and its pool; None if that leaves one answer."""
+    """The question with its rare answers unnamed, and its pool; None if that leaves one answer.
+
+    Unless the model `imputes`, it must learn what a blank means, which takes more than `least`.
+    """
     known = np.isfinite(codes)
     if people_by_group(known, people, 2)[1] < least:
         return None
@@ -50,7 +55,8 @@ def learn_pool(
     given = pooled[np.isfinite(pooled)]
     if not len(given):
         return None
-    if people_by_group(np.isnan(pooled), people, 2)[1] >= least:
+    enough = least if imputes else max(least, min(_ENOUGH_BLANKS, _ENOUGH_SHARE * len(codes)))
+    if people_by_group(np.isnan(pooled), people, 2)[1] >= enough:
         return question, pool
     if given.min() == given.max():
         return None

@@ -40,9 +40,9 @@ def offered(spec: ModelSpec, rows: Rows, context: Context) -> Rows:
     rows = rows.keep(names)
     if rows.pools is not None:
         return rows
-    real = np.flatnonzero(rows.real)
+    real, imputes = np.flatnonzero(rows.real), spec.prepare.impute not in ("own_answer", "none")
     learned = (
-        learn_pool(question, codes[real], rows.people[real], context.min_people)
+        learn_pool(question, codes[real], rows.people[real], context.min_people, imputes=imputes)
         for question, codes in zip(rows.questions, rows.codes.T, strict=True)
     )
     kept = list(filter(None, learned))

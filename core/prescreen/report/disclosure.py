@@ -212,7 +212,13 @@ class Disclosure:
 
 def _hidden(cells: Mapping[Any, Statistic], least: int) -> dict[Any, str]:
     """Small cells, and then in each total the smallest others, until enough people are hidden."""
-    hidden = {place: f"<{least}" for place, cell in cells.items() if 0 < cell.people < least}
+    hidden = {
+        place: f"<{least}"
+        if str(cell.value).partition(" ")[0] in map(str, range(least))
+        else HIDDEN
+        for place, cell in cells.items()
+        if 0 < cell.people < least
+    }
     totals: dict[object, list[Any]] = {}
     for place, cell in cells.items():
         for total in cell.totals:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -79,12 +80,20 @@ def _severity(
     spans[:-1] = (f"{shown(a)} to under {shown(b)}" for a, b in pairwise(lows))
     spans[0] = f"under {shown(lows[1])}"
     table = pd.DataFrame({"Severity": list(bands), "Score": spans})
-    groups = dict(subgroups_of(sample, least))
+    groups: dict[str, np.ndarray] = {}
+    for column in sample.subgroups:
+        own = dict(subgroups_of(replace(sample, subgroups=[column]), least))
+        # A subtraction would give the band of anyone who is in none of them.
+        groups |= own if own and np.any(list(own.values()), axis=0).all() else {}
     groups = (groups if len(groups) <= _MOST_GROUPS else {}) | {"Rows": np.ones(len(sample), bool)}
     for name, members in groups.items():
         rows = np.bincount(places[members], minlength=len(bands)).tolist()
         people = people_by_group(places[members], sample.people[members], len(bands)).tolist()
-        table[name] = [Statistic(rows[n], people[n], (name, n)) for n in range(len(bands))]
+        sums = [c.name for c in sample.subgroups if name == "Rows" or name.startswith(f"{c.name}=")]
+        table[name] = [
+            Statistic(rows[n], people[n], (name, *((by, n) for by in sums)))
+            for n in range(len(bands))
+        ]
     table["Share of rows"] = [
         Statistic(r / len(sample), p, ("share",)) for r, p in zip(rows, people, strict=True)
     ]

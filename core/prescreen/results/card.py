@@ -39,6 +39,7 @@ def manifest_of(view: OutcomeView, model: ModelSpec, result: Result) -> Manifest
         sensitivity=plan.study.screening.sensitivity,
         held_out=cut.cuts if cut else None,
         holds_rows=holds_rows,
+        caution=" ".join(_cautions(view, model.name, cut)) if cut else "",
     )
     return Manifest(
         model=model.name,
@@ -52,6 +53,16 @@ def manifest_of(view: OutcomeView, model: ModelSpec, result: Result) -> Manifest
         versions=dict(plan.versions),
         plugins={e.cls.name: f"{e.package} {e.version}" for e in entries if e.installed},
     )
+
+
+def _cautions(view: OutcomeView, model: str, cut: ListCut) -> Iterator[str]:
+    for split in list(cut.held)[1:]:
+        found, auc = cut.shares(split)[0], view.estimates(model, split)["auc"].interval
+        if found.high < cut.goal or not auc.low > 0.5:
+            yield (
+                f"Expect less: in {SPLITS[split]} its AUC was {with_interval(auc)}, and its cut "
+                f"for {percent(cut.goal)} of the cases found {found}."
+            )
 
 
 def _recipe(view: OutcomeView, result: Result) -> Recipe:

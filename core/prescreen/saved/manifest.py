@@ -61,6 +61,8 @@ class Card(Record):
     held_out: Cuts | None
     """None if its validation failed."""
     holds_rows: bool
+    caution: str = ""
+    """What a later test showed, if that was clearly worse than its cut promises."""
 
 
 class Manifest(Record):

@@ -26,6 +26,8 @@ Values = NDArray[np.float64]
 
 # Prepared answers are many times as wide as the answers, so large files are scored in parts.
 _CELLS_AT_ONCE = 8_000_000
+# A question that more people than this left blank was not put to everyone.
+_SKIPPED = 0.2
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,17 @@ class SavedModel:
         """Its cohort, outcome, questions and validated figures, as plain text."""
         return self.manifest.card.text
 
+    @property
+    def put_to_everyone(self) -> NDArray[np.bool_]:
+        """For each question, whether a blank is an omission and no skip."""
+        columns = self.manifest.recipe.columns
+        levels = (columns[name].blank for name in self.questions)
+        shares = (
+            own.shares[-1 if level is None else level]
+            for own, level in zip(self.fitted.distributions, levels, strict=True)
+        )
+        return np.array([share < _SKIPPED for share in shares], dtype=bool)
+
     def check_validated(self) -> None:
         """Raises `DataError` unless its study showed that it predicts better than chance."""
         if not self.manifest.card.beats_chance:
@@ -107,10 +120,11 @@ class SavedModel:
         """Risks, however few the answers."""
         return np.concatenate(self.in_parts(self.fitted.risk, codes) or [np.empty(0)])
 
-    def in_parts(self, compute: Callable[[Values], T], codes: Values) -> list[T]:
-        """Calls `compute` on as many rows at a time as the memory allows."""
+    def in_parts(self, compute: Callable[..., T], *tables: NDArray[Any]) -> list[T]:
+        """Calls `compute` on as many rows of the tables at a time as the memory allows."""
         step = max(1, _CELLS_AT_ONCE // max(1, len(self.fitted.preparer.features)))
-        return [compute(codes[start : start + step]) for start in range(0, len(codes), step)]
+        starts = range(0, len(tables[0]), step)
+        return [compute(*(table[start : start + step] for table in tables)) for start in starts]
 
 
 def load_model(

@@ -25,12 +25,13 @@ def risk_tables(results: prescreen.Results) -> Iterator[prescreen.Table]:
         index=False
     )
     risks, people = joint[:, 1] / joint.sum(axis=1), found["people"].ravel()
+    # With the people, the risk or the cases give both classes, so the fewer of the two decides.
+    fewer = [min(no or yes, yes or no) for no, yes in counts.tolist()]
     table = table.assign(
-        risk=[Statistic(float(risk), int(n)) for risk, n in zip(risks, people, strict=True)],
+        risk=[Statistic(float(risk), n) for risk, n in zip(risks, fewer, strict=True)],
         people=[Statistic(n, n, ("people",)) for n in people.tolist()],
-        # With the people, the cases give the non-cases, so the fewer of the two decides.
         cases=[
-            Statistic(yes, min(no or yes, yes or no), ("cases",)) for no, yes in counts.tolist()
+            Statistic(int(yes), n, ("cases",)) for yes, n in zip(counts[:, 1], fewer, strict=True)
         ],
     )
     common = np.flatnonzero(people >= _ENOUGH_PEOPLE)

@@ -29,7 +29,8 @@ class MRMR(prescreen.Selector):
         return prescreen.Selection([rows.names[place] for place in order])
 
     def describe(self, results: prescreen.Results) -> str:
-        return f"{self.k} predictors by minimum redundancy and maximum relevance (mRMR)"
+        count = f"{self.k} predictors" if self.k > 1 else "one predictor"
+        return f"{count} by minimum redundancy and maximum relevance (mRMR)"
 
 
 @prescreen.hookimpl

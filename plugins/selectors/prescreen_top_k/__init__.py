@@ -48,10 +48,11 @@ class TopK(prescreen.Selector):
         return prescreen.Selection(kept, {"scores": scores, **matrix})
 
     def describe(self, results: prescreen.Results) -> str:
+        count = f"{self.k} predictors" if self.k > 1 else "predictor"
         if isinstance(self.by, str):
-            return f"the {self.k} predictors with the most mutual information with the outcome"
+            return f"the {count} with the most mutual information with the outcome"
         models = " and ".join(model.use for model in self.model)
-        return f"the {self.k} predictors that {self.by.use} ranked highest in {models}"
+        return f"the {count} that {self.by.use} ranked highest in {models}"
 
     def exhibits(self, results: prescreen.Results) -> Sequence[prescreen.Exhibit]:
         from prescreen_top_k.correlations import correlation_exhibits
