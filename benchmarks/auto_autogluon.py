@@ -73,7 +73,7 @@ def rows_of(study: str, most: int | None) -> list:
     from auto_peers import studies
 
     from prescreen.api import plan_study
-    from prescreen.runner.protocols import setting_of
+    from prescreen.running.protocols import setting_of
 
     plan = plan_study(studies()[study] | {"models": ["auto"]})
     [task] = plan.tasks

@@ -22,7 +22,7 @@ from speeds import record
 
 import prescreen
 from prescreen.cohort.build import build_cohorts
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 from prescreen.spec.document import Document
 from prescreen.spec.load import load_study
 from prescreen_bayesnet.engine.bootstrap import resample

@@ -104,11 +104,11 @@ def compare(name: str, folder: Path) -> None:
 
 
 def _export(plan, path: Path) -> None:
-    from prescreen.runner.protocols import rows_of
+    from prescreen.running.protocols import rows_of
 
     ((outcome, cohort),) = plan.data.cohorts.items()
     fold = np.empty(len(cohort.sample), dtype=int)
-    for split in plan.splits[outcome][:-1]:
+    for split in plan.checked.splits[outcome][:-1]:
         fold[split.held_out["cv"]] = split.fold
     answers = rows_of(cohort, cohort.sample, np.arange(len(fold)), 0).answers
     # LightGBM refuses the punctuation that PyCaret would put in its column names.

@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 
 from prescreen import Rows
 from prescreen.api import plan_study
-from prescreen.metrics.measure import Metric
-from prescreen.runner.protocols import rows_of
+from prescreen.metrics.measure import Scorer
+from prescreen.running.protocols import rows_of
 from prescreen_cnn import CNN
 from prescreen_torch import Dense
 from prescreen_torch.loop import Settings, Training
@@ -30,7 +30,7 @@ LAYERS = [*CNN().hidden_layers(), Dense(1)]
 def first_fold(path: Path) -> tuple[Rows, Rows]:
     """Its training and held-out rows for depression, under the network's stages."""
     plan = plan_study(Path(__file__).parents[1] / "studies" / "unsa-noise.yaml", path)
-    cohort, fold = plan.data.cohorts["depression"], plan.splits["depression"][0]
+    cohort, fold = plan.data.cohorts["depression"], plan.checked.splits["depression"][0]
     model = next(model for model in plan.study.models if model.use == "cnn")
     training, held = (
         rows_of(cohort, cohort.sample, places, 0).keep(cohort.predictors)
@@ -44,7 +44,7 @@ def history(rows: Rows, held: Rows, epochs: int) -> np.ndarray:
     """After each epoch: the inner composite score, and the held-out composite score and AUC."""
     learn, inner = rows.inner_splits()[0]
     training = Training(LAYERS, rows.balance(learn), Settings(16, 5e-4, 0.0, "cpu", 0))
-    composite, auc, scores = Metric("composite"), Metric("auc"), []
+    composite, auc, scores = Scorer("composite"), Scorer("auc"), []
     for _ in range(epochs):
         training.epoch()
         arrays = training.arrays()

@@ -21,7 +21,7 @@ from speeds import record
 from threadpoolctl import threadpool_limits
 
 from prescreen.api import plan_study
-from prescreen.runner.protocols import setting_of
+from prescreen.running.protocols import setting_of
 from prescreen.testing import make_context
 
 STUDY = Path(__file__).parents[1] / "studies" / "osmi-explanations.yaml"

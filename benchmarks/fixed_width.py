@@ -20,7 +20,7 @@ import pandas as pd
 from speeds import record
 
 from prescreen.cohort.source import load_data
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 from prescreen_pns import files
 from prescreen_pns.fixed_width import Records
 from prescreen_pns.layout import read_layout

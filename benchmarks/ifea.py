@@ -19,7 +19,7 @@ from speeds import record
 from threadpoolctl import threadpool_limits
 
 from prescreen.api import plan_study
-from prescreen.runner.protocols import rows_of
+from prescreen.running.protocols import rows_of
 from prescreen.testing import make_context
 from prescreen_ifea.search import eliminate
 

@@ -15,15 +15,15 @@ from threadpoolctl import threadpool_limits
 
 from prescreen.api import plan_study
 from prescreen.cohort.cohort import Sample
-from prescreen.evaluation.estimates import estimates
-from prescreen.evaluation.evaluate import Evaluation
-from prescreen.evaluation.held import gather
-from prescreen.evaluation.resampling import of_people
-from prescreen.metrics.measure import Metric
+from prescreen.fitting.splits import make_splits
+from prescreen.metrics.measure import Scorer
 from prescreen.metrics.scored import Scored
-from prescreen.runner.execute import execute
+from prescreen.running.execute import execute
+from prescreen.scoring.estimates import estimates
+from prescreen.scoring.evaluate import Evaluation
+from prescreen.scoring.held_out import gather
+from prescreen.scoring.resampling import of_people
 from prescreen.spec.study import Validation
-from prescreen.splits import make_splits
 
 WEIGHTS = np.array([0.8, 0.5, 0.4, 0.3, 0, 0, 0, 0])
 
@@ -67,7 +67,7 @@ def covered(people: int, visits: int, signal: float, fresh: Sample, seed: int) -
         ),
     ]
     return [
-        low <= Metric("auc")(fresh.truth, fresh.codes @ w) <= high for w, (_, low, high) in found
+        low <= Scorer("auc")(fresh.truth, fresh.codes @ w) <= high for w, (_, low, high) in found
     ]
 
 
@@ -75,7 +75,7 @@ def seconds_for_intervals() -> float:
     model = {"use": "logistic", "vary": {"with.C": [2.0**-n for n in range(10)]}}
     plan = plan_study({"data": {"use": "demo", "with": {"people": 5100}}, "models": [model]})
     with tempfile.TemporaryDirectory() as folder:
-        held = gather(plan.tasks, execute(plan, Path(folder), 1, show=False))
+        held = gather(plan, execute(plan, Path(folder), 1, show=False))
     start = time.perf_counter()
     assert len(Evaluation(plan.study, plan.data.cohorts, held).metrics)
     return time.perf_counter() - start

@@ -19,7 +19,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from prescreen.cohort.source import load_data
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 
 DAYS_EACH = 500
 MEASURES = ["steps", "sleep", "pulse", "calls"]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from prescreen.components import BASES
-from prescreen.registry import Registry
+from prescreen.plugin.hooks import HEADINGS
+from prescreen.plugin.registry import Registry
 from prescreen.spec import columns, instruments, outcomes, stages, study
 from prescreen.spec.describe import HEADERS, help_of, options_of
 from prescreen.spec.metrics import LABELS
@@ -15,9 +15,10 @@ PARTS: dict[str, type[BaseModel]] = {
     "`where`": columns.Condition,
     "`columns`": columns.Columns,
     "`outcomes`": outcomes.Outcome,
-    "`instrument`": instruments.Instrument,
+    "`instrument`": instruments.InstrumentSpec,
     "`validation`": study.Validation,
     "`screening`": study.Screening,
+    "`privacy`": study.Privacy,
     "`models`": stages.ModelSpec,
     "`harden`": stages.Harden,
     "`prepare`": stages.Prepare,
@@ -46,23 +47,31 @@ def described(title: str, cls: type[BaseModel]) -> Iterator[str]:
         yield from (f"Tuned by default: {', '.join(f'`{name}`' for name in space)}.", "")
 
 
+def instrument_table(classes: list) -> Iterator[str]:
+    yield from (row("Name", "What", "Items", "Scores", "Cutoff", "Reversed"), row(*["---"] * 6))
+    for cls in classes:
+        scores, reverse = "{} to {}".format(*cls.range), ", ".join(map(str, cls.reverse))
+        yield row(f"`{cls.name}`", help_of(cls), cls.length, scores, cls.cutoff, reverse)
+    yield ""
+
+
 def reference() -> Iterator[str]:
     yield from ("# Reference", "", "Generated from the classes by `make docs`.")
     yield from ("[Writing a study](spec.md) shows how the parts fit.", "", "## The spec", "")
     for title, cls in PARTS.items():
         yield from described(title, cls)
-    yield from ("### Instruments", "", row("Name", "Items", "Scores", "Cutoff", "Reversed"))
-    yield row(*["---"] * 5)
-    for name, written in instruments.INSTRUMENTS.items():
-        known = instruments.Instrument(**written)
-        scores, reverse = "{} to {}".format(*known.range), ", ".join(map(str, known.reverse))
-        yield row(f"`{name}`", known.length, scores, f"{known.cutoff:g}", reverse)
-    yield from ("", "### Metrics", "", ", ".join(f"`{name}`" for name in LABELS) + ".", "")
+    yield from ("### Built-in metrics", "", ", ".join(f"`{name}`" for name in LABELS) + ".", "")
     own = [entry.cls for entry in Registry().entries if entry.package == "prescreen"]
-    for kind in BASES:
-        yield from (f"## {kind.capitalize()} components", "")
-        for cls in sorted((cls for cls in own if cls.kind == kind), key=lambda cls: cls.name):
-            yield from described(f"`{cls.name}`", cls)
+    for kind, heading in HEADINGS.items():
+        yield from (f"## {heading}", "")
+        classes = sorted((cls for cls in own if cls.kind == kind), key=lambda cls: cls.name)
+        if kind == "instrument":
+            yield from instrument_table(classes)
+        else:
+            yield from (line for cls in classes for line in described(f"`{cls.name}`", cls))
+    yield from ("## Commands from plugins", "")
+    for name, command in Registry().commands(()).items():
+        yield f"- `prescreen {name}`: {help_of(command)}"
 
 
 if __name__ == "__main__":

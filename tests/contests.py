@@ -7,12 +7,12 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from prescreen.cohort.cohort import Sample
-from prescreen.evaluation.comparison import Comparison
-from prescreen.evaluation.estimates import estimates
-from prescreen.evaluation.resampling import of_people
+from prescreen.fitting.splits import make_splits
 from prescreen.metrics.scored import Scored
+from prescreen.scoring.comparison import Comparison
+from prescreen.scoring.estimates import estimates
+from prescreen.scoring.resampling import of_people
 from prescreen.spec.study import Validation
-from prescreen.splits import make_splits
 
 QUESTIONS = 3
 

@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 from typer.testing import CliRunner
 
+import prescreen
 from prescreen import Data
 from prescreen.api import plan_study
 from prescreen.cohort.build import build_cohorts
-from prescreen.evaluation.evaluate import Evaluation
-from prescreen.evaluation.held import gather
-from prescreen.evaluation.rival import rivals
-from prescreen.registry import Registry
-from prescreen.runner.execute import execute
+from prescreen.plugin.registry import Registry
+from prescreen.running.execute import execute
+from prescreen.scoring.evaluate import Evaluation
 from prescreen.spec.document import Document
 from prescreen.spec.load import load_study
 
@@ -33,9 +32,9 @@ def cohort_of(spec, frame=None):
 
 def cli(*args):
     """Run a command in this process. The result has `.exit_code` and `.output`."""
-    from prescreen.cli import app
+    from prescreen.cli import make_app
 
-    return CliRunner().invoke(app, [str(arg) for arg in args], catch_exceptions=False)
+    return CliRunner().invoke(make_app(), [str(arg) for arg in args], catch_exceptions=False)
 
 
 def survey(rows=300, seed=0, signal=1.5):
@@ -72,10 +71,14 @@ def fit_all(spec, frame, folder, plugins=(), jobs=1):
     """A study's plan, task results and evaluation, without the time that a report takes."""
     plan = plan_of(spec, frame, plugins)
     results = execute(plan, folder, jobs, show=False)
-    failures = [failure for result in results.values() for failure in result["failures"]]
-    assert not failures, failures[0]["traceback"]
-    held = gather(plan.tasks, results) | rivals(plan)
-    return plan, results, Evaluation(plan.study, plan.data.cohorts, held)
+    failures = [failure for result in results.values() for failure in result.failures]
+    assert not failures, failures[0].traceback
+    return plan, results, Evaluation.of(plan, results)
+
+
+def form_page(model, tmp_path, **options):
+    prescreen.export(model, "form", tmp_path / "form.html", **options)
+    return (tmp_path / "form.html").read_text()
 
 
 def metric(metrics, name="auc", **where):

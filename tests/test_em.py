@@ -4,10 +4,10 @@ import pytest
 
 import prescreen
 from helpers import CASE, cohort_of, survey
-from prescreen.pipeline import em
-from prescreen.pipeline.em import Normal
-from prescreen.runner.protocols import rows_of
+from prescreen.running.protocols import rows_of
 from prescreen.testing import make_rows
+from prescreen_em import normal as em
+from prescreen_em.normal import Normal
 
 MEAN = np.array([1.0, -2.0, 10.0, 0.0])
 COVARIANCE = np.array(

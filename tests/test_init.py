@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from helpers import cli
 from prescreen import InputError
 from prescreen.cohort.build import build_cohorts
-from prescreen.init import write_spec
-from prescreen.init.lines import Line, render
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 from prescreen.spec.document import parse, read_document
 from prescreen.spec.load import load_study
+from prescreen_init.lines import SpecLine, render
+from prescreen_init.writing import write_spec
 
 N = 300
 TWO_WEEKS = np.array(["Not at all", "Several days", "More than half the days", "Nearly every day"])
@@ -175,7 +175,7 @@ def test_the_person_and_the_design_are_found(init, people):
 
 @given(st.text(min_size=1), st.text())
 def test_any_name_survives_as_yaml(name, comment):
-    text = render([Line(name, {name: [name]}, comment)])
+    text = render([SpecLine(name, {name: [name]}, comment)])
     assert parse(text, "").value == {name: {name: [name]}}
 
 

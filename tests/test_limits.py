@@ -19,10 +19,8 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from helpers import CASE, plan_of, study_of, survey
+from helpers import CASE, fit_all, plan_of, study_of, survey
 from prescreen import DataError, InputError, SpecError, archives, limits
-from prescreen.runner.cost import count_fits
-from prescreen.runner.size import check_size
 
 MEGABYTE = b"0" * 10**6
 DEMO = "data: {use: demo, with: {people: 300}}\n"
@@ -143,8 +141,8 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", ARROW_DEFAULT_M
 resource.setrlimit(resource.RLIMIT_AS, (2 * 10**9, 2 * 10**9))
 resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
 from typer.testing import CliRunner
-from prescreen.cli import app
-results = [CliRunner().invoke(app, command) for command in json.load(sys.stdin)]
+from prescreen.cli import make_app
+results = [CliRunner().invoke(make_app(), command) for command in json.load(sys.stdin)]
 print(json.dumps([(r.exit_code, r.output[:1000] or repr(r.exception)) for r in results]))
 """
 
@@ -193,20 +191,20 @@ def test_what_users_bring_is_well_within_the_limits():
     limits.check_unpacked(450_000_000, 5_000_000)
 
 
-@pytest.mark.parametrize(
-    "validation",
-    [{"folds": 3, "repeats": 2}, {"folds": 2, "holdout": 0.3}, {"holdout": 0.3}, {"by": "colour"}],
-)
-def test_the_work_is_counted_as_it_is_then_planned(validation):
-    noise = {"use": "response_error", "rates": [0.1, 0.2], "when": ["train", "both"], "repeats": 2}
-    leaks = ["tune_on_test"] + ([] if "by" in validation else ["balance_before_split"])
-    models = ["lda", {"use": "logistic", "tune": "grid", "balance": "oversample"}]
-    plan = plan_of(
-        {"validation": validation, "models": models, "noise": noise, "shortcuts": leaks}, survey()
-    )
-    size = check_size(plan.study, plan.data.cohorts, plan.registry)
-    assert size.tasks == len(plan.tasks)
-    assert size.fits == sum(count_fits(task, plan.registry) for task in plan.tasks)
+def test_check_counts_the_fits_that_then_run(tmp_path, monkeypatch):
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
+
+    calls, fit = [], LDA.fit
+    monkeypatch.setattr(LDA, "fit", lambda *given: calls.append(1) or fit(*given))
+    spec = {
+        "validation": {"folds": 2, "holdout": 0.3},
+        "models": ["lda", {"name": "tuned", "use": "lda", "tune": "grid"}],
+        "defaults": {"balance": "oversample"},
+        "noise": {"use": "response_error", "when": ["train", "both"], "repeats": 2},
+        "shortcuts": ["tune_on_test"],
+    }
+    plan, _, _ = fit_all(spec, survey(), tmp_path)
+    assert sum(plan.checked.fits.values()) == len(calls)
 
 
 @pytest.mark.parametrize("rows", [2_001, 30_000])

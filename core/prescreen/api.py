@@ -9,9 +9,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from prescreen.components import Component
 from prescreen.errors import InputError
-from prescreen.registry import Registry
+from prescreen.plugin.components import Component
+from prescreen.plugin.registry import Registry
 from prescreen.spec.document import Document, read_document
 from prescreen.spec.load import load_study
 from prescreen.spec.overrides import merged
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from prescreen.results.run import Run
-    from prescreen.runner.plan import Plan
+    from prescreen.running.checked import Checked
+    from prescreen.running.plan import Plan
 
 FilePath = str | os.PathLike[str]
 
@@ -43,12 +44,26 @@ def plan_study(
         frame, overrides = data, {"data": _as_table(document.value), **(overrides or {})}
     with document.locating():
         study = load_study(document, registry, overrides, path)
-        from prescreen.runner.warm import warming
+        from prescreen.running.warm import warming
 
         with warming(workers):
-            from prescreen.runner.plan import make_plan
+            from prescreen.running.plan import make_plan
 
             return make_plan(study, registry, frame)
+
+
+def check(
+    spec: FilePath | Mapping[str, Any],
+    *,
+    data: pd.DataFrame | FilePath | None = None,
+    plugins: Iterable[type[Component]] = (),
+    overrides: Mapping[str, Any] | None = None,
+) -> Checked:
+    """Check a study's spec and data, and fit nothing. The arguments are those of `run`.
+
+    Whatever would stop the study raises `InputError`.
+    """
+    return plan_study(spec, data, plugins, overrides).checked
 
 
 def _as_table(spec: Any) -> dict[str, Any]:
@@ -93,7 +108,7 @@ def run(
     from prescreen.results.folder import claimed, publish
     from prescreen.results.run import load_run
     from prescreen.results.write import run_files
-    from prescreen.runner.execute import execute, prune
+    from prescreen.running.execute import execute, prune
 
     folder = Path(out).absolute() if out is not None else _default_folder(spec)
     with claimed(folder) as work:

@@ -83,6 +83,7 @@ class Problems:
 
     @contextmanager
     def at(self, *key: str | int) -> Iterator[None]:
+        """Within it, an `InputError` is collected, under this path in the spec."""
         try:
             yield
         except InputError as error:

@@ -46,18 +46,20 @@ def test_a_giveaway_stops_the_study_under_any_name(name):
     with pytest.raises(DataError, match=r"'v7' gives depression away.*exclude: \[v7\]") as caught:
         plan_of(PHQ, frame)
     assert len(caught.value.problems) == 1
-    assert "'v7'" in plan_of({**PHQ, "columns": {"allow": "v7"}}, frame).findings.allowed[0]
+    assert "'v7'" in plan_of({**PHQ, "columns": {"allow": "v7"}}, frame).checked.findings.allowed[0]
 
 
 def test_a_handful_of_rows_is_no_evidence():
-    assert not plan_of(PHQ, FRAME.assign(v7=TOTAL.where(np.arange(600) < 8))).findings.allowed
+    assert not plan_of(
+        PHQ, FRAME.assign(v7=TOTAL.where(np.arange(600) < 8))
+    ).checked.findings.allowed
 
 
 def test_sparse_noise_never_stops_a_study():
     rng = np.random.default_rng(0)
     filled = rng.random((600, 400)) < rng.uniform(0.005, 0.2, 400)
     noise = pd.DataFrame(rng.integers(0, rng.integers(2, 30, 400), (600, 400))).where(filled)
-    assert not plan_of(PHQ, FRAME.join(noise.add_prefix("n"))).findings.allowed
+    assert not plan_of(PHQ, FRAME.join(noise.add_prefix("n"))).checked.findings.allowed
 
 
 def test_the_undeclared_items_of_a_total_are_found():
@@ -73,7 +75,10 @@ def test_the_undeclared_items_of_a_total_are_found():
 
 
 def test_a_strong_predictor_is_only_noted():
-    assert "'x' alone has an AUC of 0.8" in plan_of({}, survey(signal=3)).findings.notes["case"][0]
+    assert (
+        "'x' alone has an AUC of 0.8"
+        in plan_of({}, survey(signal=3)).checked.findings.notes["case"][0]
+    )
 
 
 def visits(ids):
@@ -98,7 +103,7 @@ def test_an_undeclared_id_that_repeats_stops_the_study(name, values):
     for columns in ({}, {"exclude": name}):
         with pytest.raises(DataError, match=f"id: {name}"):
             plan_of({"columns": columns}, frame)
-    assert not plan_of({"columns": {"id": name}}, frame).findings.allowed
+    assert not plan_of({"columns": {"id": name}}, frame).checked.findings.allowed
 
 
 def test_measures_and_places_are_not_taken_for_ids():
@@ -110,7 +115,7 @@ def test_measures_and_places_are_not_taken_for_ids():
         site_id=np.arange(300) % 12,
         diagnosis_id=np.arange(300) % 13,
     )
-    assert not plan_of({}, frame).findings.allowed
+    assert not plan_of({}, frame).checked.findings.allowed
 
 
 @pytest.mark.parametrize(
@@ -146,14 +151,14 @@ def test_a_persons_last_score_passes():
     last = (TOTAL + rng.normal(0, 0.45 * TOTAL.std(), 600)).round().clip(0, 27)
     assert (
         "'last' alone has an AUC of 0.9"
-        in plan_of(PHQ, FRAME.assign(last=last)).findings.notes["depression"][0]
+        in plan_of(PHQ, FRAME.assign(last=last)).checked.findings.notes["depression"][0]
     )
 
 
 def test_an_age_is_never_advised_as_an_id():
     quota = np.repeat(np.arange(18, 78), 5)
     frame = survey().assign(age=quota, mood=quota * 7 % 4, born=2020 - quota)
-    assert not plan_of({}, frame).findings.allowed
+    assert not plan_of({}, frame).checked.findings.allowed
 
 
 def test_a_number_that_runs_in_uneven_blocks_of_like_rows_is_an_id():
@@ -169,4 +174,4 @@ def test_a_number_that_runs_in_uneven_blocks_of_like_rows_is_an_id():
 def test_a_sensitive_yes_or_no_and_numbered_places_pass():
     frame = FRAME.assign(ever=(TOTAL >= 5).astype(int) | (np.arange(600) % 3 == 0))
     frame["where"] = [f"Bay {n % 30 + 1}" for n in range(600)]
-    assert not plan_of(PHQ, frame).findings.allowed
+    assert not plan_of(PHQ, frame).checked.findings.allowed

@@ -12,7 +12,7 @@ from helpers import cohort_of, data_of, fit_all, metric, plan_of
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.source import load_data
 from prescreen.errors import Problems
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 from prescreen.spec.columns import Columns
 from prescreen.spec.refs import dataset_mapping
 
@@ -148,7 +148,7 @@ def test_no_outcome_from_after_the_date_trains():
     table = visits()
     plan = plan_of(SPEC | {"validation": {"after": "2022-01-01", "folds": 3}}, table)
     rows, known = plan.data.cohorts["next"].sample.rows, following(table, "day") <= "2022-01-01"
-    *folds, final = plan.splits["next"]
+    *folds, final = plan.checked.splits["next"]
     assert rows[final.train].tolist() == np.flatnonzero(known).tolist()
     assert all(set(fold.train) < set(final.train) for fold in folds)
     assert (~known & (table["day"] <= "2022-01-01")).iloc[rows].any()

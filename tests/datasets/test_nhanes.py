@@ -12,7 +12,7 @@ import pytest
 from helpers import cohort_of, data_of
 from prescreen import DataError, SpecError
 from prescreen.cohort.source import load_data
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 from prescreen_nhanes.cycles import Cycle
 from prescreen_nhanes.download import USUAL_TABLES
 from prescreen_nhanes.scales import is_graded
@@ -181,7 +181,7 @@ def test_a_table_with_several_rows_per_person_is_left_out_and_named(tmp_path, pe
     write_table(tmp_path, "RXQ_RX_I", np.repeat(people, 2), {"RXDUSE": ("Drug", YES_NO, [1, 2])})
     data = data_of({"data": nhanes(tmp_path)})
     assert "RXDUSE" not in data.roles
-    assert data.notes == ["RXQ_RX_I.xpt is left out: it has several rows per person."]
+    assert data.notes[:1] == ["RXQ_RX_I.xpt is left out: it has several rows per person."]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from helpers import cohort_of, data_of
 from prescreen import DataError
 from prescreen.cohort.source import load_data
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 from prescreen_osmi.gender import group_gender
 
 

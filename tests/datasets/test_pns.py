@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from helpers import cohort_of, data_of
 from prescreen import DataError
 from prescreen.cohort.source import load_data
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 from prescreen_pns import fixed_width
 from prescreen_pns.fixed_width import Records
 from prescreen_pns.layout import Field

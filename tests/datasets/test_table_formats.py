@@ -12,7 +12,7 @@ import pytest
 from helpers import cli, cohort_of, data_of
 from prescreen import DataError
 from prescreen.cohort.source import load_data
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 
 FRAME = pd.DataFrame(
     {

@@ -7,7 +7,7 @@ import pytest
 from helpers import cohort_of, data_of
 from prescreen import DataError
 from prescreen.cohort.source import load_data
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 
 HINTS = "formats/hintspr_d2011_04_22_public"
 K6 = {"instrument": "k6", "items": "HD03*"}

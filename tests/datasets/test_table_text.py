@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from helpers import data_of
 from prescreen import DataError, SpecError
 from prescreen.cohort.source import load_data
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 
 CLEAN = """\
 id,seen,weight,income,pain,city,sad

@@ -9,7 +9,7 @@ import pytest
 import prescreen
 from helpers import cohort_of, data_of, fit_all, metric
 from prescreen.cohort.source import load_data
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 from prescreen.testing import check
 from prescreen_demo import Demo
 from prescreen_demo.wearers import write_records

@@ -6,11 +6,11 @@ from scipy.stats import binomtest
 
 from helpers import fit_all, metric, plan_of, survey
 from prescreen.cohort.cohort import Design, Sample
-from prescreen.evaluation.estimates import estimates
-from prescreen.evaluation.evaluate import Evaluation
-from prescreen.evaluation.prevalence import prevalence
-from prescreen.evaluation.resampling import of_design, of_people
 from prescreen.metrics.scored import Scored
+from prescreen.scoring.estimates import estimates
+from prescreen.scoring.evaluate import Evaluation
+from prescreen.scoring.prevalence import prevalence
+from prescreen.scoring.resampling import of_design, of_people
 
 RNG = np.random.default_rng(0)
 TRUTH = RNG.random(800) < 0.25
@@ -125,7 +125,7 @@ def test_each_jackknife_replicate_gets_its_stratums_multiplier():
     np.testing.assert_allclose(sample.design.replicates.scales, (sizes - 1) / sizes)
     found = Evaluation(plan.study, plan.data.cohorts, {}).prevalence("case", sample, "survey")
     assert found.error == pytest.approx(linearised_error(WEIGHTS, CLUSTERS, STRATA), rel=0.02)
-    assert found.stretch == pytest.approx(stats.t.ppf(0.975, 30 - 5))
+    assert found.critical_value == pytest.approx(stats.t.ppf(0.975, 30 - 5))
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_a_subgroups_degrees_of_freedom_are_its_clusters_less_its_strata(tmp_pat
     columns = {"weight": "w", "subgroups": "group", "include": "x", **design}
     evaluation = fit_all({"columns": columns}, frame, tmp_path)[2]
     (found,) = (e for (_, *cell), e in evaluation.cells.items() if cell == ["group=few", "survey"])
-    assert found["prevalence"].stretch == pytest.approx(stats.t.ppf(0.975, 7 - 3))
+    assert found["prevalence"].critical_value == pytest.approx(stats.t.ppf(0.975, 7 - 3))
 
 
 def test_negative_replicate_weights_are_allowed(tmp_path):

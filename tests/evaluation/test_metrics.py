@@ -9,9 +9,9 @@ from scipy.special import expit, logit
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 
-from prescreen.evaluation import curves
 from prescreen.metrics.measure import measure
 from prescreen.metrics.scored import Scored
+from prescreen.toolkit import curves
 
 OF_RISKS = {
     "auc": sk.roc_auc_score,

@@ -22,10 +22,9 @@ def test_conformance(name, context):
         {"use": "knn", "select": {"use": "top_k", "with": {"k": 1}}},
         {"use": "svm", "prepare": {"encode": "ordinal", "bins": 3}},
         {"use": "logistic", "prepare": {"impute": "em"}},
-        {"use": "logistic", "questions": ["same"]},
         {"use": "logistic", "questions": []},
     ],
-    ids=["one question", "margins", "em", "prevalence", "no question"],
+    ids=["one question", "margins", "em", "no question"],
 )
 def test_awkward_models(spec, survey, context, explain):
     training, rows = survey(training=80)

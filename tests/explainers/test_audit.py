@@ -7,8 +7,8 @@ from scipy.stats import spearmanr
 
 import prescreen
 from prescreen.api import plan_study
-from prescreen.audit.agreement import agreement
-from prescreen.audit.expectations import violations
+from prescreen_audit.agreement import agreement
+from prescreen_audit.expectations import violations
 
 LEVELS = ["never", "sometimes", "often"]
 ODD = 'coin <b>$"a"$</b>'

@@ -94,5 +94,5 @@ def test_the_planted_sleep_effect_is_found(tmp_path):
     }
     _, results, evaluation = fit_all(spec, None, tmp_path)
     assert metric(evaluation.metrics, model="mlp_lightgbm")["value"] > 0.8
-    [found] = [r["attributions"]["shap"] for r in results.values() if r["attributions"]]
+    [found] = [r.looks[0]["attributions"]["shap"] for r in results.values() if r.looks]
     assert found["values"].abs().mean().idxmax() == "night_sleep.mean"

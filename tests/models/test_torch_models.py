@@ -16,9 +16,9 @@ from sklearn.metrics import cohen_kappa_score, log_loss, roc_auc_score
 
 import prescreen
 from helpers import fit_all, plan_of, study_of, survey
-from prescreen.metrics.measure import Metric
-from prescreen.pipeline.rows import Rows
-from prescreen.saved.file import serialise
+from prescreen.fitting.archive import serialise
+from prescreen.fitting.rows import Rows
+from prescreen.metrics.measure import Scorer
 from prescreen.testing import check, make_context, make_rows
 from prescreen_cnn import CNN
 from prescreen_torch import Dense, ReLU
@@ -77,7 +77,7 @@ def test_few_inputs_are_enough_for_many_convolutions(table, columns, padding):
 
 def test_it_is_a_seeded_scikit_learn_classifier(table):
     x, words = table[0], np.array(["no", "yes"])[table[1]]
-    unfitted = network(metric=Metric("auc"))
+    unfitted = network(metric=Scorer("auc"))
     one, same, other = (clone(unfitted).set_params(random_state=s).fit(x, words) for s in (0, 0, 1))
     assert one.score(x, words) > 0.8
     np.testing.assert_array_equal(one.predict_proba(x), same.predict_proba(x))
@@ -124,11 +124,11 @@ def test_patience_stops_it_and_the_refit_runs_to_the_chosen_epoch(context):
 
 def test_the_epoch_is_chosen_on_real_rows_of_other_people(context, monkeypatch):
     learned, scored = [], []
-    balance, call = Rows.balance, Metric.__call__
+    balance, call = Rows.balance, Scorer.__call__
     monkeypatch.setattr(
         Rows, "balance", lambda r, p=None: learned.append(r.people[p]) or balance(r, p)
     )
-    monkeypatch.setattr(Metric, "__call__", lambda m, *a: scored.append(a[0]) or call(m, *a))
+    monkeypatch.setattr(Scorer, "__call__", lambda m, *a: scored.append(a[0]) or call(m, *a))
     rows, stages = make_rows(), {"balance": "smote", "harden": "response_error"}
     context.fit(cnn(epochs=1, refit=False) | stages, rows)
     np.testing.assert_array_equal(scored[0], rows.truth[~np.isin(rows.people, learned[0])])
@@ -160,10 +160,10 @@ def test_held_out_outcomes_choose_the_epoch_only_under_the_shortcut(tmp_path):
 
 
 def test_a_peek_is_scored_as_given(context):
-    peek = make_rows(seed=1)
-    fitted = context.fit(cnn(metric="auc"), replace(make_rows(), peek=peek))
+    test_rows = make_rows(seed=1)
+    fitted = context.fit(cnn(metric="auc"), replace(make_rows(), test_rows=test_rows))
     best = max(fitted.details["model"]["scores"])
-    assert roc_auc_score(peek.truth, fitted.risk(peek)) == pytest.approx(best)
+    assert roc_auc_score(test_rows.truth, fitted.risk(test_rows)) == pytest.approx(best)
 
 
 def test_the_shortcut_needs_an_epoch_to_choose():

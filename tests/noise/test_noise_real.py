@@ -9,9 +9,8 @@ from sklearn.preprocessing import StandardScaler
 
 import prescreen
 from prescreen.api import plan_study
-from prescreen.evaluation.evaluate import Evaluation
-from prescreen.evaluation.held import gather
-from prescreen.runner.execute import execute
+from prescreen.running.execute import execute
+from prescreen.scoring.evaluate import Evaluation
 from prescreen.spec.document import read_document
 
 STUDY = Path(__file__).parents[2] / "studies" / "unsa-noise.yaml"
@@ -30,7 +29,7 @@ def aucs(changes, real_data, folder):
     spec = {**read_document(STUDY).value, "noise": [], "explain": [], "shortcuts": [], **changes}
     plan = plan_study(spec, real_data / "unsa", [Standardised])
     results = execute(plan, folder, 1, show=False)
-    evaluation = Evaluation(plan.study, plan.data.cohorts, gather(plan.tasks, results))
+    evaluation = Evaluation.of(plan, results)
     return {(n.outcome, n.model, n.condition): evaluation[n]["auc"].value for n in evaluation.held}
 
 

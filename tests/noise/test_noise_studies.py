@@ -9,14 +9,14 @@ from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 import prescreen
 from helpers import CASE, fit_all, metric, plan_of, survey
-from prescreen.registry import Registry
-from prescreen.report.noise import noise_section
-from prescreen.report.plots import to_svg
-from prescreen.report.variants import variants_section
-from prescreen.report.view import StudyView
-from prescreen.runner import noise as running
+from prescreen.plugin.registry import Registry
+from prescreen.results.view import RunView
 from prescreen.spec.document import read_document
 from prescreen.spec.load import load_study
+from prescreen.toolkit.plots import to_svg
+from prescreen_html.variants import variants_section
+from prescreen_robustness import misreport as running
+from prescreen_robustness.section import noise_section
 
 STUDIES = Path(__file__).parents[2] / "studies"
 TEST, BOTH = "slip:test:0.4", "slip:both:0.4"
@@ -48,7 +48,7 @@ class Flip(prescreen.Noise):
 
 
 def view_of(spec, frame, folder, plugins=()):
-    return StudyView(*fit_all(spec, frame, folder, plugins)).outcomes[0]
+    return RunView(*fit_all(spec, frame, folder, plugins)).outcomes[0]
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +62,7 @@ def exhibits(view):
 
 
 def predictions(view, model, condition, protocol="honest"):
-    every = view.evaluation.predictions()
+    every = view._evaluation.predictions()
     return every.query("model == @model and condition == @condition and protocol == @protocol")
 
 
@@ -84,7 +84,7 @@ def test_each_draw_is_a_further_repeat_and_metrics_average_them(view, condition)
     first = clean.pivot(index="row", columns="repeat")
     for column in ("fold", "truth"):
         np.testing.assert_array_equal(wide[column], np.tile(first[column], 2))
-    found = metric(view.evaluation.metrics, model="logistic", condition=condition)
+    found = metric(view.metrics, model="logistic", condition=condition)
     assert found["value"] == pytest.approx(fold_aucs(rows).mean())
 
 
@@ -98,15 +98,15 @@ def test_noise_in_held_out_answers_needs_no_refit_and_one_serves_train_and_both(
 
 
 def test_every_model_meets_the_same_copies(tmp_path, monkeypatch):
-    met, perturbed = {}, running.perturbed
+    met, perturbed = {}, prescreen.Context.perturbed
 
-    def spy(rows, *rest):
-        noisy = perturbed(rows, *rest)
+    def spy(context, rows, *rest, **options):
+        noisy = perturbed(context, rows, *rest, **options)
         np.testing.assert_array_equal(noisy.truth, rows.truth)
         met.setdefault((rows.seed, *rest[-2:]), []).append(noisy.codes)
         return noisy
 
-    monkeypatch.setattr(running, "perturbed", spy)
+    monkeypatch.setattr(prescreen.Context, "perturbed", spy)
     spec = SPEC | {"validation": {"folds": 2}, "models": SPEC["models"][:2], "shortcuts": []}
     fit_all(spec, survey(100), tmp_path)
     assert len({copies[0].tobytes() for copies in met.values()}) == len(met) == 2 * 2 * 2
@@ -186,7 +186,9 @@ def test_every_metric_is_drawn_against_the_rate(view, exhibits):
 
     titles = ["AUC under slip", "Other metrics under slip in all answers"]
     drawn = b"".join(to_svg(exhibits[title]) for title in titles).decode()
-    assert all(f">{text}<" in drawn for text in [*map(LABELS.get, TUNABLE), *view.order])
+    assert all(
+        f">{text}<" in drawn for text in [*map(LABELS.get, TUNABLE), "Composite score", *view.order]
+    )
 
 
 def test_a_metric_is_drawn_across_variants(tmp_path):

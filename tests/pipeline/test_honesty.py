@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from helpers import PHQ, fit_all, metric, phq_survey, plan_of, survey
-from prescreen import storable
-from prescreen.pipeline.fit import fit
-from prescreen.pipeline.state import state_of, without_rare_answers
-from prescreen.runner.protocols import setting_of
+from prescreen.fitting.fit import fit
+from prescreen.fitting.state import state_of, without_rare_answers
+from prescreen.running.protocols import setting_of
+from prescreen.storage import storable
 from prescreen.testing import make_context
 
 EVERY_STAGE = {
@@ -102,4 +102,4 @@ def test_a_shortcut_saves_no_model_and_moves_no_honest_figure(tmp_path):
     _, _, plain = fit_all(spec, phq_survey(), tmp_path)
     assert metric(leaky.metrics, protocol="outcome_items")["value"] > 0.98
     assert leaky.metrics.query("protocol == 'honest'").equals(plain.metrics)
-    assert [task.protocol for task in plan.tasks if "model" in results[task.key]] == ["honest"]
+    assert [task.protocol for task in plan.tasks if results[task.key].archive] == ["honest"]

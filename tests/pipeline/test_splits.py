@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from helpers import plan_of, survey
 from prescreen import DataError
 from prescreen.cohort.cohort import Sample
+from prescreen.fitting.splits import make_splits
 from prescreen.spec.study import Validation
-from prescreen.splits import make_splits
 
 
 @given(st.integers(0, 10**6), st.integers(2, 6), st.integers(1, 4), st.sampled_from([None, 0.3]))
@@ -32,7 +32,9 @@ def test_people_stay_whole_and_every_row_is_held_out_once(seed, folds, visits, h
 
 def test_folds_and_holdout_are_stratified():
     frame = survey(1000)
-    *folds, final = plan_of({"validation": {"holdout": 0.3, "folds": 7}}, frame).splits["case"]
+    *folds, final = plan_of({"validation": {"holdout": 0.3, "folds": 7}}, frame).checked.splits[
+        "case"
+    ]
     held = final.held_out["holdout"]
     assert len(held) == 300
     assert abs(frame["case"][held].sum() - 0.3 * frame["case"].sum()) <= 1
@@ -43,7 +45,7 @@ def test_after_holds_out_later_days_and_only_new_people():
     days = pd.date_range("2021-01-01 18:00", periods=300)
     frame = survey().assign(when=days, who=[*range(290), *range(10)])
     spec = {"columns": {"id": "who", "time": "when"}, "validation": {"after": date(2021, 7, 19)}}
-    (split,) = plan_of(spec, frame).splits["case"]
+    (split,) = plan_of(spec, frame).checked.splits["case"]
     assert list(split.train) == list(range(200))
     assert list(split.held_out["holdout"]) == list(range(200, 290))
 
@@ -52,7 +54,7 @@ def test_by_leaves_out_each_site_and_its_people():
     frame = survey().assign(who=np.arange(300) % 280)
     plan = plan_of({"columns": {"id": "who"}, "validation": {"by": "colour"}}, frame)
     assert "colour" not in plan.data.cohorts["case"].predictors
-    for split, colour in zip(plan.splits["case"], ["blue", "green", "red"], strict=False):
+    for split, colour in zip(plan.checked.splits["case"], ["blue", "green", "red"], strict=False):
         held = frame.iloc[split.held_out["cv"]]
         assert held.equals(frame[frame["colour"] == colour])
         assert not set(held["who"]) & set(frame["who"][split.train])

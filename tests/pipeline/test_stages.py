@@ -6,7 +6,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
 from helpers import survey
-from prescreen.pipeline.calibrate import learn_line, risks_of
+from prescreen.fitting.calibrate import learn_calibration, risks_of
 from prescreen.testing import make_context, make_rows
 
 
@@ -65,8 +65,8 @@ def test_calibration_matches_logistic_regression_and_never_reverses_a_ranking():
     scores, truth = NEW.codes[:, 0], NEW.truth == 1
     reference = LogisticRegression(C=np.inf).fit(scores[:, None], truth)
     expected = reference.intercept_[0], reference.coef_[0, 0]
-    assert learn_line(scores, truth, True) == pytest.approx(expected, abs=0.01)
-    risks = risks_of(-scores, True, learn_line(-scores, truth, True))
+    assert learn_calibration(scores, truth, True) == pytest.approx(expected, abs=0.01)
+    risks = risks_of(-scores, True, learn_calibration(-scores, truth, True))
     assert roc_auc_score(truth, risks) == pytest.approx(roc_auc_score(truth, -scores))
 
 

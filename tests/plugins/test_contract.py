@@ -10,7 +10,7 @@ from sklearn.metrics import mutual_info_score
 import prescreen
 from helpers import CASE, fit_all, metric, survey
 from prescreen import testing
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 from prescreen_top_k.information import information
 
 
@@ -80,7 +80,7 @@ class Restless(prescreen.Noise):
 @pytest.mark.parametrize(
     ("cls", "words"),
     [
-        (Unseeded, "depends on who else|after saving|same seed"),
+        (Unseeded, "depends on who else|would not load|same seed"),
         (Undeclared, "trusted_types"),
         (Meddler, "writes on the rows"),
         (Restless, "same seed"),
@@ -168,5 +168,5 @@ def test_permutation_finds_the_cause_and_any_column_name_works(tmp_path):
     }
     _, results, _ = fit_all(spec, survey(600).rename(columns=odd), tmp_path)
     for result in results.values():
-        lost = result["attributions"]["permutation"]["details"]["auc_lost"]
+        lost = result.looks[0]["attributions"]["permutation"]["details"]["auc_lost"]
         assert lost[" ".join(odd["x"].split())] > 0.2 > 0.03 > abs(lost["noise"])

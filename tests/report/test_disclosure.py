@@ -10,9 +10,8 @@ import pandas as pd
 import pytest
 
 import prescreen
-from helpers import CASE, PHQ, phq_survey, survey
-from prescreen.clinic.form import form_page
-from prescreen.registry import Registry
+from helpers import CASE, PHQ, form_page, phq_survey, survey
+from prescreen.plugin.registry import Registry
 
 EXTREME = 987654.0
 PLANTED = re.compile(r"ONLY|(?<![\d.])(987,?654|9\.87\d*e\+?0?5)")
@@ -86,7 +85,7 @@ def test_no_shared_file_shows_a_rare_answer_or_an_extreme_number(run):
         assert not PLANTED.search(text), name
 
 
-def test_nor_does_a_form_or_a_model_that_holds_no_rows(run):
+def test_nor_does_a_form_or_a_model_that_holds_no_rows(run, tmp_path):
     paths = run.info["outcomes"]["case"]["models"]
     sharable = [name for name in paths if "HOLDS TRAINING ROWS" not in run.model(name).card]
     assert len(sharable) > 15
@@ -97,7 +96,7 @@ def test_nor_does_a_form_or_a_model_that_holds_no_rows(run):
                 if member.endswith(".npy"):
                     content = str(np.load(io.BytesIO(content)).tolist()).encode()
                 assert not PLANTED.search(content.decode(errors="ignore")), (name, member)
-    assert not PLANTED.search(form_page(run.model("logistic"), unvalidated=True))
+    assert not PLANTED.search(form_page(run.model("logistic"), tmp_path, unvalidated=True))
 
 
 def test_a_plugins_exhibits_pass_through_the_same_rules(tmp_path):

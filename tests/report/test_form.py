@@ -4,7 +4,6 @@ import pytest
 
 import prescreen
 from helpers import CASE, PHQ, cli, metric, phq_survey, survey
-from prescreen.clinic.form import form_page
 
 FILL = """people => people.map(answers => {
   document.querySelectorAll("input, select").forEach((field, n) => {
@@ -96,7 +95,7 @@ def test_the_planner_shows_the_tables_figures(run, page):
 def test_the_form_asks_about_self_harm_and_says_when_it_is_incomplete(page, tmp_path):
     spec = {**PHQ, "models": ["logistic"], "screening": {"urgent_help": "Tell <the> nurse."}}
     model = prescreen.run(spec, data=phq_survey(1500), out=tmp_path / "r", jobs=1).model("logistic")
-    (tmp_path / "form.html").write_text(form_page(model))
+    prescreen.export(model, "form", tmp_path / "form.html")
     page.goto((tmp_path / "form.html").as_uri())
     output, urgent = page.locator("output"), page.locator("#urgent")
     page.get_by_label("better off dead").select_option("Several days")

@@ -83,7 +83,7 @@ def test_results_do_not_depend_on_the_other_models_and_only_new_work_is_done(tmp
     _, _, together = fit_all({"models": ["knn", forest]}, survey(), tmp_path / "b")
     assert together.metrics.query("model != 'knn'").reset_index(drop=True).equals(alone.metrics)
     _, second, _ = fit_all({"models": ["knn", forest]}, survey(), tmp_path / "a")
-    assert {key for key, result in second.items() if "reused" in result} == set(first)
+    assert {key for key, result in second.items() if result.reused} == set(first)
     _, third, _ = fit_all({"models": [forest]}, survey(seed=1), tmp_path / "a")
     assert not set(third) & set(first)
 

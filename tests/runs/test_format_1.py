@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import prescreen
-from prescreen.clinic.form import form_page
+from helpers import form_page
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 PEOPLE = pd.read_csv(FIXTURES / "format-1-people.csv")
@@ -35,5 +35,5 @@ def test_each_model_gives_the_risks_that_it_was_scored_on(run, name):
     assert (listed["interview"] == "yes").sum() == 9
 
 
-def test_a_model_still_makes_its_form(run):
-    assert form_page(run.model("logistic"), unvalidated=True).count("<label") == 5
+def test_a_model_still_makes_its_form(run, tmp_path):
+    assert form_page(run.model("logistic"), tmp_path, unvalidated=True).count("<label") == 5

@@ -15,7 +15,7 @@ def test_a_console_that_lacks_a_letter_still_prints(tmp_path):
         command = [sys.executable, "-m", "prescreen", name, tmp_path / "study.yaml"]
         env = os.environ | {"PYTHONIOENCODING": "cp1252"}
         done = subprocess.run(command, env=env, capture_output=True)
-        assert (done.returncode, done.stderr) == (0, b"")
+        assert (done.returncode, done.stderr.strip()) == (0, b"")
 
 
 def test_a_missing_openmp_gets_its_remedy(tmp_path):

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -8,7 +9,7 @@ import pytest
 
 import prescreen
 from helpers import CASE, cli, survey
-from prescreen.clinic.reasons import effects
+from prescreen.results.clinic.reasons import effects
 
 IDS = ["=1+1", "@SUM(A1)", "007", "{=A1}", "http://example.org", "José"]
 
@@ -191,3 +192,38 @@ def test_a_window_of_daily_records_ends_at_as_of(tmp_path):
 
     np.testing.assert_allclose(ranked("all", "--as-of", "2024-02-15"), ranked("early"))
     assert not np.allclose(ranked("all"), ranked("early"))
+
+
+def test_a_refused_file_is_not_read_another_way_unless_one_is_named(tmp_path):
+    class Fussy(prescreen.Dataset):
+        name = "fussy"
+        path: Path
+
+        def load(self, request):
+            if request.purpose == "prediction":
+                raise prescreen.DataError("The export is of another year.")
+            return request.load(self.path)
+
+    survey().to_csv(tmp_path / "survey.csv", index=False)
+    spec = {**CASE, "data": "fussy", "models": ["lda"]}
+    run = prescreen.run(
+        spec, data=tmp_path / "survey.csv", plugins=[Fussy], out=tmp_path / "r", jobs=1
+    )
+    with pytest.raises(prescreen.DataError, match=r"(?s)another year.*use=table"):
+        run.model("lda").predict(tmp_path / "survey.csv")
+    risks = run.model("lda").predict(tmp_path / "survey.csv", use="table")
+    np.testing.assert_allclose(risks, run.model("lda").predict(survey()))
+
+
+def test_external_data_is_read_by_the_studys_recipe(tmp_path):
+    frame = survey(600).assign(drinks=lambda f: (f["x"] + 2).clip(0).round().astype(int))
+    frame["drinks"] = frame["drinks"].astype(object).replace(0, "None")
+    frame[:400].to_csv(tmp_path / "own.csv", index=False)
+    # Here a weight of None makes the file's own None look like a blank.
+    other = frame[400:].assign(weight=["None", *np.linspace(50.5, 90.5, 199)])
+    other.to_csv(tmp_path / "other.csv", index=False)
+    spec = {**CASE, "models": [{"use": "lda", "questions": "drinks"}]}
+    spec["validation"] = {"external": str(tmp_path / "other.csv")}
+    run = prescreen.run(spec, data=tmp_path / "own.csv", out=tmp_path / "r", jobs=1)
+    held = run.predictions.query("split == 'external'")
+    np.testing.assert_allclose(run.model("lda").predict(tmp_path / "other.csv"), held["risk"])

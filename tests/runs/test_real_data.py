@@ -5,7 +5,7 @@ import pytest
 from helpers import fit_all, metric
 from prescreen import DataError, testing
 from prescreen.api import plan_study
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 
 OWN = {"outcomes": None}
 
@@ -14,7 +14,7 @@ def test_osmi_as_a_plain_table(real_data, tmp_path):
     spec = {"outcomes": {"treated": {"column": "treatment", "positive": "Yes"}}}
     plan, _, evaluation = fit_all(spec, real_data / "osmi/survey.csv", tmp_path)
     assert metric(evaluation.metrics)["value"] == pytest.approx(0.897, abs=0.01)
-    assert "'work_interfere' alone" in plan.findings.notes["treated"][0]
+    assert "'work_interfere' alone" in plan.checked.findings.notes["treated"][0]
 
 
 def test_unsa_forest(real_data, tmp_path):
@@ -51,7 +51,7 @@ SHIPPED = [
 
 @pytest.mark.parametrize(("name", "path"), SHIPPED)
 def test_the_guard_passes_every_shipped_dataset(real_data, name, path):
-    assert not plan_study({"data": name}, real_data / path).findings.allowed
+    assert not plan_study({"data": name}, real_data / path).checked.findings.allowed
 
 
 @pytest.mark.parametrize(("name", "path"), [SHIPPED[n] for n in (0, 1, 3, 6)])

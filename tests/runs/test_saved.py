@@ -7,7 +7,7 @@ import skops.io
 
 import prescreen
 from helpers import CASE, survey
-from prescreen.saved.file import MANIFEST
+from prescreen.results.saved.file import MANIFEST
 
 LABELS = {1: "red", 2: "green", 3: "blue", 9: "Refused"}
 CODED = survey().assign(colour=lambda f: f["colour"].map({v: k for k, v in LABELS.items()}))

@@ -16,7 +16,7 @@ import pytest
 
 import prescreen
 from helpers import CASE, cli, fit_all, survey
-from prescreen.store import Store
+from prescreen.storage.store import Store
 from runs.mortal import Mortal
 
 

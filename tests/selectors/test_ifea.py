@@ -10,10 +10,10 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
 
 import prescreen
-from prescreen.metrics.measure import Metric
-from prescreen.pipeline.subsets.measure import measure_many
+from prescreen.metrics.measure import Scorer
 from prescreen.spec.stages import Balance
 from prescreen.testing import check, make_context, make_rows
+from prescreen.toolkit.subsets.measure import measure_many
 from prescreen_ifea import IFEA, search
 
 SCORING = {"log_loss": "neg_log_loss", "auc": "roc_auc"}
@@ -120,7 +120,7 @@ def test_many_candidates_are_measured_as_scikit_learn_would(name, expected):
     truth, log_odds = rng.random(80) < 0.3, rng.normal(size=(3, 80))
     log_odds[1], log_odds[2] = log_odds[1].round(), 0
     wanted = [expected(truth, risk) for risk in expit(log_odds)]
-    np.testing.assert_allclose(measure_many(Metric(name), truth, log_odds), wanted)
+    np.testing.assert_allclose(measure_many(Scorer(name), truth, log_odds), wanted)
 
 
 def test_one_path_serves_every_k(tmp_path, monkeypatch):

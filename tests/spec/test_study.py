@@ -5,12 +5,12 @@ import jsonschema
 import pytest
 
 from helpers import cli, study_of
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 from prescreen.spec.document import Document, parse, read_document, to_yaml
 from prescreen.spec.load import load_study
 
 ROOT = Path(__file__).parents[2]
-SPECS = [ROOT / "core/prescreen/cli/demo.yaml", *sorted(ROOT.glob("studies/*.yaml"))]
+SPECS = [ROOT / "plugins/datasets/prescreen_demo/demo.yaml", *sorted(ROOT.glob("studies/*.yaml"))]
 
 
 def names(study):
@@ -35,7 +35,7 @@ def test_a_models_stage_replaces_the_default_and_null_drops_it():
 
 def test_a_models_own_preparation_lies_under_the_specs():
     (model,) = study_of({"models": [{"use": "xgboost", "prepare": {"impute": "none"}}]}).models
-    assert (model.prepare.scale, model.prepare.impute) == ("none", "none")
+    assert (model.prepare.scale, model.prepare.impute.use) == ("none", "none")
 
 
 def test_vary_crosses_a_mapping_and_steps_through_a_list():

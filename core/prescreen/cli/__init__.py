@@ -2,32 +2,43 @@
 
 import io
 import sys
+from collections.abc import Sequence
 
 import typer
 
-from prescreen.cli import check, clinic, init, plugins, run
+from prescreen.cli import check, clinic, plugins, run
+from prescreen.plugin.registry import Registry
+from prescreen.toolkit.console import refusing_bad_input
 
-app = typer.Typer(
-    help="Honest model comparisons for depression and anxiety prescreening.",
-    no_args_is_help=True,
-    add_completion=False,
-    # A traceback's local variables could hold people's answers.
-    pretty_exceptions_enable=False,
+_OWN = (
+    check.check,
+    run.run,
+    clinic.predict,
+    clinic.export,
+    clinic.card,
+    plugins.plugins,
+    plugins.schema,
 )
-app.command()(run.demo)
-app.command()(init.init)
-app.command()(check.check)
-app.command()(run.run)
-app.command()(clinic.predict)
-app.command()(clinic.form)
-app.command()(clinic.card)
-app.command()(plugins.plugins)
-app.command()(plugins.schema)
 
 
-def main() -> None:
+def make_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Honest model comparisons for depression and anxiety prescreening.",
+        no_args_is_help=True,
+        add_completion=False,
+        # A traceback's local variables could hold people's answers.
+        pretty_exceptions_enable=False,
+    )
+    own = {command.__name__: command for command in _OWN}
+    for name, command in (own | Registry().commands(own)).items():
+        app.command(name)(refusing_bad_input()(command))
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, by default this process's, and exit with its status."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A Windows console's code page lacks many letters.
             stream.reconfigure(errors="replace")
-    app(prog_name="prescreen")
+    make_app()(arguments, prog_name="prescreen")

@@ -1,4 +1,4 @@
-"""`prescreen predict`, `prescreen form` and `prescreen card`."""
+"""`prescreen predict`, `prescreen export` and `prescreen card`."""
 
 from __future__ import annotations
 
@@ -11,23 +11,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import prescreen
-from prescreen.cli.shared import (
+from prescreen.errors import InputError
+from prescreen.toolkit.console import (
+    Force,
+    ModelFile,
     ReadingOptions,
+    Unvalidated,
     overrides_of,
-    refusing_bad_input,
     say,
     without_a_spec,
 )
-from prescreen.errors import InputError
 
 if TYPE_CHECKING:
-    from prescreen.clinic.interviews import InterviewList
-
-ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from a run's models/.")]
-Unvalidated = Annotated[
-    bool, typer.Option("--unvalidated", help="Use a model that was not shown to beat chance.")
-]
-Force = Annotated[bool, typer.Option("--force", help="Replace a file of another kind.")]
+    from prescreen.results.clinic.interviews import InterviewList
 
 
 def predict(
@@ -47,34 +43,33 @@ def predict(
     force: Force = False,
 ) -> None:
     """Rank new people for interview."""
-    from prescreen.clinic.interviews import alerting
-    from prescreen.clinic.output import LISTS, check_target, write_list
-    from prescreen.registry import Registry
-    from prescreen.saved.file import read_manifest
+    from prescreen.plugin.registry import Registry
+    from prescreen.results.clinic.interviews import alerting
+    from prescreen.results.clinic.output import LISTS, check_target, write_list
+    from prescreen.results.saved.file import read_manifest
 
-    with refusing_bad_input():
-        check_target(out, LISTS, model, data, force=force)
-        reading = overrides_of(options) | ({"as_of": as_of.date()} if as_of else {})
-        with without_a_spec(), _listing_the_urgent(out):
-            with alerting(read_manifest(model), data, reading, Registry()):
-                loaded = prescreen.load_model(model)
-            found = prescreen.rank(
-                loaded,
-                data,
-                sensitivity=sensitivity,
-                capacity=capacity,
-                with_reasons=reasons,
-                unvalidated=unvalidated,
-                **reading,
-            )
-        write_list(found.table, out)
+    check_target(out, LISTS, model, data, force=force)
+    reading = overrides_of(options) | ({"as_of": as_of.date()} if as_of else {})
+    with without_a_spec(), _listing_the_urgent(out):
+        with alerting(read_manifest(model), data, reading, Registry()):
+            loaded = prescreen.load_model(model)
+        found = prescreen.rank(
+            loaded,
+            data,
+            sensitivity=sensitivity,
+            capacity=capacity,
+            with_reasons=reasons,
+            unvalidated=unvalidated,
+            **reading,
+        )
+    write_list(found.table, out)
     _summarise(found)
     say(f"\nWrote {out}. It ranks people for interview, and does not diagnose.", "bold")
 
 
 @contextmanager
 def _listing_the_urgent(out: Path) -> Iterator[None]:
-    from prescreen.clinic.output import write_list
+    from prescreen.results.clinic.output import write_list
 
     try:
         yield
@@ -106,29 +101,24 @@ def _summarise(found: InterviewList) -> None:
             say("\n".join(f"  {line}" for line in lines))
 
 
-def form(
+def export(
     model: ModelFile,
-    out: Annotated[Path, typer.Option(help="The page to write: .html.")],
-    alerts: Annotated[
-        bool, typer.Option(help="Ask about self-harm, and the study's `always_interview`.")
-    ] = True,
+    to: Annotated[str, typer.Option(help="An exporter; `prescreen plugins` lists them.")],
+    out: Annotated[Path, typer.Option(help="The file to write.")],
+    options: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="KEY=VALUE", help="The exporter's options."),
+    ] = None,
     unvalidated: Unvalidated = False,
     force: Force = False,
 ) -> None:
-    """Turn a short model into one offline page that asks its questions and shows the risk."""
-    from prescreen.clinic.form import form_page
-    from prescreen.clinic.output import FORMS, check_target, save
-
-    with refusing_bad_input():
-        check_target(out, FORMS, model, force=force)
-        page = form_page(prescreen.load_model(model), alerts=alerts, unvalidated=unvalidated)
-        save(out, page.encode())
+    """Write a saved model in a form that a clinic can use."""
+    prescreen.export(model, to, out, unvalidated=unvalidated, force=force, **overrides_of(options))
     say(f"Wrote {out}.")
 
 
 def card(model: ModelFile) -> None:
     """Show a saved model's cohort, outcome, validated figures and questions."""
-    from prescreen.saved.file import read_manifest
+    from prescreen.results.saved.file import read_manifest
 
-    with refusing_bad_input():
-        say(read_manifest(model).card.text)
+    say(read_manifest(model).card.text)

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from prescreen.cli.shared import refusing_bad_input, say, show_table
-from prescreen.components import BASES
 from prescreen.errors import PluginError, suggest
-from prescreen.registry import Registered, Registry
+from prescreen.plugin.hooks import HEADINGS
+from prescreen.plugin.registry import Registered, Registry
 from prescreen.spec.describe import HEADERS, help_of, options_of
+from prescreen.toolkit.console import say, show_table
 
 
 def plugins(
@@ -22,13 +22,12 @@ def plugins(
     if name is None:
         _list(registry)
         return
-    with refusing_bad_input():
-        kinds = [kind for kind in BASES if name in registry.names(kind)]
-        if not kinds:
-            names = [entry.cls.name for entry in registry.entries]
-            raise PluginError(f"No component is named {name!r}.", suggest(name, names))
-        for kind in kinds:
-            _describe(registry.find(kind, name))
+    kinds = [kind for kind in HEADINGS if name in registry.names(kind)]
+    if not kinds:
+        names = [entry.cls.name for entry in registry.entries]
+        raise PluginError(f"No component is named {name!r}.", suggest(name, names))
+    for kind in kinds:
+        _describe(registry.find(kind, name))
 
 
 def schema() -> None:
@@ -41,13 +40,20 @@ def schema() -> None:
 def _list(registry: Registry) -> None:
     # Plain lines: laying out a table would take longer than finding the plugins.
     width = max((len(entry.cls.name) for entry in registry.entries), default=0)
-    for kind in BASES:
-        typer.secho(f"{kind.capitalize()}{'' if kind == 'noise' else 's'}", bold=True)
+
+    def line(name: str, what: object, origin: str = "") -> None:
+        summary = " ".join(help_of(what).partition("\n\n")[0].split())
+        typer.echo(f"  {name:<{width}}  {summary}{origin}")
+
+    for kind, heading in HEADINGS.items():
+        typer.secho(heading, bold=True)
         for entry in sorted(registry.entries, key=lambda entry: entry.cls.name):
             if entry.cls.kind == kind:
                 origin = "" if entry.package == "prescreen" else f" [{entry.package}]"
-                summary = " ".join(help_of(entry.cls).partition("\n\n")[0].split())
-                typer.echo(f"  {entry.cls.name:<{width}}  {summary}{origin}")
+                line(entry.cls.name, entry.cls, origin)
+    typer.secho("Commands", bold=True)
+    for name, command in registry.commands(()).items():
+        line(name, command)
     for plugin, reason in registry.broken.items():
         typer.secho(f"Broken plugin {plugin}: {reason}", fg="red")
 

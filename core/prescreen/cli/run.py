@@ -1,4 +1,4 @@
-"""`prescreen run` and `prescreen demo`."""
+"""`prescreen run`."""
 
 from __future__ import annotations
 
@@ -8,21 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import prescreen
-from prescreen.cli.shared import (
+from prescreen.toolkit.console import (
     DataPath,
+    Jobs,
     Settings,
     StudyFile,
     overrides_of,
-    refusing_bad_input,
     say,
     show_table,
 )
 
 if TYPE_CHECKING:
     from prescreen.results.run import Run
-
-Jobs = Annotated[int | None, typer.Option(min=1, help="Cores to use; by default, all.")]
-DEMO = Path(__file__).with_name("demo.yaml")
 
 
 def run(
@@ -37,15 +34,14 @@ def run(
 ) -> None:
     """Run a study, and write its report, tables and models."""
     try:
-        with refusing_bad_input():
-            done = prescreen.run(
-                study,
-                data=data,
-                out=out,
-                jobs=jobs,
-                cluster=cluster,
-                overrides=overrides_of(settings),
-            )
+        done = prescreen.run(
+            study,
+            data=data,
+            out=out,
+            jobs=jobs,
+            cluster=cluster,
+            overrides=overrides_of(settings),
+        )
     except KeyboardInterrupt:
         typer.echo("Stopped. Finished tasks are kept: the same command resumes.", err=True)
         raise typer.Exit(130) from None
@@ -53,14 +49,6 @@ def run(
     for failure in done.failures:
         typer.echo(f"{typer.style('Failed:', fg='red', bold=True)} {failure}", err=True)
     raise typer.Exit(1 if done.failures else 0)
-
-
-def demo(
-    out: Annotated[Path, typer.Option(help="The run's folder.")] = Path("runs/demo"),
-    jobs: Jobs = None,
-) -> None:
-    """Run a full study on the built-in synthetic cohort."""
-    run(DEMO, out=out, jobs=jobs)
 
 
 def _summarise(done: Run) -> None:
@@ -75,4 +63,5 @@ def _summarise(done: Run) -> None:
         ]
         show_table(outcome, ["Model", "Split", "AUC", "95% interval"], rows)
         say("\n" + " ".join(answer))
-    say(f"\nReport: {done.report}", "bold")
+    reported = done.report.name in done.info["files"]
+    say(f"\nReport: {done.report}" if reported else f"\nResults: {done.folder}", "bold")

@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 
 from prescreen.cohort.align import same_columns, short_forms
 from prescreen.cohort.cells import BLANKS, Rules
-from prescreen.cohort.column import Column, Token, shown, token
+from prescreen.cohort.column import Column, Token, token
+from prescreen.cohort.privacy import people_by_group
 from prescreen.cohort.recipe import Record
 from prescreen.cohort.refusals import is_code_among_words, means_no_answer
-from prescreen.cohort.scoring import by_wording, is_numbered, items_of
+from prescreen.cohort.scoring import is_numbered, items_of
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.where import meets
 from prescreen.errors import DataError, Problems, listing
-from prescreen.privacy import people_by_group
+from prescreen.plugin.questions import by_wording, shown
 from prescreen.spec.columns import Condition
 from prescreen.spec.outcomes import Outcome
 

@@ -11,7 +11,7 @@ from prescreen.cohort.cells import BLANKS
 from prescreen.cohort.column import Token, token
 from prescreen.cohort.refusals import is_code_among_words, means_no_answer
 from prescreen.cohort.sheet import Sheet
-from prescreen.questions import Question, fold_text
+from prescreen.plugin.questions import Question, fold_text
 
 _SPELLINGS: tuple[list[tuple[Token, Token]], ...] = (
     [("yes", "no"), ("y", "n"), ("true", "false"), (1.0, 0.0)],

@@ -34,9 +34,9 @@ from prescreen.cohort.roles import (
 )
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.source import Source, default_outcomes, load_data, open_source
-from prescreen.data import Data
 from prescreen.errors import DataError, Problems, SpecError, listing
-from prescreen.registry import Registry
+from prescreen.plugin.data import Data
+from prescreen.plugin.registry import Registry
 from prescreen.spec.outcomes import Outcome
 from prescreen.spec.refs import DatasetRef
 from prescreen.spec.study import Study
@@ -70,7 +70,7 @@ def load_study_data(
 def build_cohorts(study: Study, registry: Registry, data: Data | None = None) -> StudyData:
     """`data`, if given, stands in for the spec's."""
     data = data or load_study_data(study.data, study, registry)
-    defaults = default_outcomes(data)
+    defaults = default_outcomes(data, registry)
     outcomes = study.outcomes or defaults
     if not outcomes:
         raise SpecError(
@@ -83,7 +83,7 @@ def build_cohorts(study: Study, registry: Registry, data: Data | None = None) ->
     )
     check_words(study.columns, [Sheet(d, study.columns, Problems()) for d in (data, other) if d])
     source = open_source(data, study, outcomes)
-    external = _open_external(study, other, outcomes) if other else None
+    external = _open_external(study, other, outcomes, registry) if other else None
     site = _site(study, source)
     roles = assign_roles(source.sheet, source.targets, site, source.rows)
     _hold_back(roles, source, defaults)
@@ -161,10 +161,12 @@ def _without_copies(source: Source, roles: Mapping[str, str]) -> tuple[Source, l
     return replace(source, people=people), [note] if after < before else []
 
 
-def _open_external(study: Study, data: Data, outcomes: Mapping[str, Outcome]) -> Source:
+def _open_external(
+    study: Study, data: Data, outcomes: Mapping[str, Outcome], registry: Registry
+) -> Source:
     try:
         # Another dataset brings its own definition of an outcome that the spec leaves to it.
-        own = {} if study.outcomes else default_outcomes(data)
+        own = {} if study.outcomes else default_outcomes(data, registry)
         return open_source(
             data, study, {n: own.get(n, o) for n, o in outcomes.items()}, strict=False
         )
@@ -234,7 +236,7 @@ def _sample(
     ahead = target.later is not None
     return Sample(
         codes=codes,
-        truth=target.truth[rows].astype(np.int8),
+        truth=target.kind.truth(target.truth[rows]),
         people=source.people[rows],
         rows=rows,
         subgroups=[_few(cut(sheet[name])) for name in sheet.lists["subgroups"]],
@@ -248,6 +250,8 @@ def _sample(
         alerted=raise_alerts(alerts, sheet).urgency[rows] > 0,
         source=sheet.data.source,
         outcome_time=cut(target.column_at_outcome(time)) if time and ahead else None,
+        kind=target.kind,
+        score=None if target.score is None else target.score[rows],
         last_score=None if target.last_score is None else target.last_score[rows],
     )
 

@@ -13,8 +13,8 @@ from prescreen.cohort.cells import (
 )
 from prescreen.cohort.column import Column, Token, token
 from prescreen.cohort.scales import natural, usual_scale
-from prescreen.data import ColumnType, Entry
 from prescreen.errors import DataError, listing
+from prescreen.plugin.data import ColumnType, Entry
 
 
 def as_categories(

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from prescreen.cohort.column import Token, shown, token
-from prescreen.data import ColumnType, Entry
+from prescreen.cohort.column import Token, token
+from prescreen.plugin.data import ColumnType, Entry
+from prescreen.plugin.questions import shown
 
 # Among numbers these mean no answer. Among words they may be real answers.
 BLANKS = frozenset(["na", "n/a", "nan", "null", "none", ".", "-", "#n/a", "#null!", "<na>"])

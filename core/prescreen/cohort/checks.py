@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from prescreen.cohort.cells import BLANKS, distinct_cells
-from prescreen.cohort.column import NUMBER, shown, token
+from prescreen.cohort.column import NUMBER, token
 from prescreen.cohort.roles import DATE, EXCLUDED, FREE_TEXT, LACKING, PREDICTOR, ROW_NUMBER
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError, Problem, Problems, listing, quoted, suggest
-from prescreen.questions import fold_text
+from prescreen.plugin.questions import fold_text, shown
 from prescreen.spec.columns import Columns
 
 _MOST_OFFERED = 500

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.cohort.column import Column
-from prescreen.questions import Question
+from prescreen.cohort.outcome_kinds import BINARY, OutcomeKind
+from prescreen.plugin.questions import Question
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ class Sample:
     outcome_time: Column | None = None
     """Under `ahead`, the time of the visit that gives each row's outcome."""
     last_score: NDArray[np.float64] | None = None
+    """Under `ahead`, this visit's score."""
+    score: NDArray[np.float64] | None = None
+    """The score behind each row's outcome, if that is a cutoff on one."""
+    kind: OutcomeKind = BINARY
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -68,10 +73,32 @@ class Sample:
         people = len(np.unique(self.people))
         return {"rows": len(self), "cases": int(self.truth.sum()), "people": people}
 
+    @property
+    def weights(self) -> NDArray[np.float64] | None:
+        """The survey's weights, with a mean of 1."""
+        return None if self.design is None else self.design.weights / self.design.weights.mean()
+
+    def groups(self, least: int) -> Iterator[tuple[str, NDArray[np.bool_]]]:
+        """Each subgroup of `least` people or more, as `COLUMN=ANSWER` and a mask of its rows."""
+        for column in self.subgroups:
+            for value in np.unique(column.values[np.isfinite(column.values)]):
+                members = column.values == value
+                if len(np.unique(self.people[members])) >= least:
+                    yield f"{column.name}={column.text(value)}", members
+
+    def sites(self, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+        """The values of `site` among these rows, in the order in which they are held out."""
+        assert self.site is not None
+        values = self.site.values[rows]
+        return np.unique(values[np.isfinite(values)])
+
 
 @dataclass(frozen=True)
 class Cohort:
-    """`questions` are the predictors, followed by the outcome's items if a shortcut needs them."""
+    """The checked people of one outcome: the study's own `sample`, and any `external` one.
+
+    `questions` are the predictors, followed by the outcome's items if a shortcut needs them.
+    """
 
     outcome: str
     definition: str
@@ -80,11 +107,15 @@ class Cohort:
     sample: Sample
     external: Sample | None = None
 
+    def sample_of(self, split: str) -> Sample:
+        """The sample whose rows a split holds out."""
+        return self.external if split == "external" and self.external else self.sample
+
     @cached_property
     def digest(self) -> str:
         """Identifies all that a fit or a prediction can depend on."""
         digest = hashlib.sha256(repr((self.outcome, self.questions, self.predictors)).encode())
         for sample in filter(None, (self.sample, self.external)):
-            for array in (sample.codes, sample.truth, sample.people):
-                digest.update(np.ascontiguousarray(array.T).data)
+            for array in (sample.codes, sample.truth, sample.people, sample.score, sample.weights):
+                digest.update(b"" if array is None else np.ascontiguousarray(array.T).data)
         return digest.hexdigest()

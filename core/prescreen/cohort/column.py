@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from prescreen.data import ColumnType
 from prescreen.errors import DataError, suggest
-from prescreen.questions import fold_text
+from prescreen.plugin.data import ColumnType
+from prescreen.plugin.questions import answer_text, fold_text, shown
 
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 
@@ -32,16 +32,13 @@ def token(value: object) -> Token:
     return text.removesuffix(".") or text
 
 
-def shown(value: object) -> str:
-    """A cell as text, with no `.0` on a whole number."""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
-    return " ".join(str(value).split())
-
-
 @dataclass(frozen=True)
 class Column:
-    """`values` are numbers, days since 1970, or places in `levels`; NaN is no answer."""
+    """One column of a table, as a study reads it.
+
+    `values` has a number for each row: the number itself, days since 1970, or a place in `levels`.
+    NaN is no answer.
+    """
 
     name: str
     label: str
@@ -88,7 +85,7 @@ class Column:
         """A value in the user's words."""
         if self.type == "date":
             return str(np.datetime64(int(value), "D"))
-        return self.levels[int(value)] if self.has_levels else shown(value)
+        return answer_text(value, self.levels if self.has_levels else None)
 
     def numbers(self) -> NDArray[np.float64]:
         """The values as numbers: for a labelled column, its codes."""

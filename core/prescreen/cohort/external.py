@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from prescreen.cohort.align import aligned, same_columns
+from prescreen.cohort.align import same_columns
 from prescreen.cohort.checks import refusal_notes
+from prescreen.cohort.recipe import ColumnRecipe
 from prescreen.cohort.roles import question_of
 from prescreen.cohort.source import Source
 from prescreen.errors import listing
@@ -29,14 +30,14 @@ def shared_questions(names: Sequence[str], source: Source, external: Source) -> 
     sheet, values, notes, absent, partly = external.sheet, {}, [], [], []
     headers = same_columns(list(names), sheet)
     for name in names:
-        given = (
-            np.isfinite(sheet[headers[name]].values)[external.kept].sum() if name in headers else 0
-        )
-        if not given:
+        if name not in headers:
             absent.append(name)
             continue
-        own = source.sheet[name]
-        found, unseen = aligned(question_of(source.sheet, name), own.codes, sheet, headers[name])
+        recipe = ColumnRecipe.of(source.sheet, name)
+        found, unseen = recipe.coded(question_of(source.sheet, name), sheet, headers[name])
+        if not (given := np.isfinite(sheet[headers[name]].values)[external.kept].sum()):
+            absent.append(name)
+            continue
         if unseen and np.isfinite(found[external.kept]).sum() < given / 2:
             notes.append(
                 f"{name!r} was dropped before training: the external data answers it with "

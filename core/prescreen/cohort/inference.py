@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from prescreen.cohort.cells import MOST_ANSWERS, Rules, distinct_cells
-from prescreen.cohort.column import Column, Token, shown, token
+from prescreen.cohort.column import Column, Token, token
 from prescreen.cohort.identity import names_a_measure, words_of
 from prescreen.cohort.refusals import (
     Codes,
@@ -19,7 +19,8 @@ from prescreen.cohort.refusals import (
     means_no_answer,
     refusal_codes,
 )
-from prescreen.data import Entry
+from prescreen.plugin.data import Entry
+from prescreen.plugin.questions import shown
 
 _PADDED = re.compile(r"0\d+")
 _NEVER_NONE = re.compile(r"\b(age|sleep|weight|height|bmi|rating|score|total|size)\b")

@@ -11,7 +11,7 @@ from prescreen.cohort.cells import (
 )
 from prescreen.cohort.column import Token
 from prescreen.cohort.numbers import open_end
-from prescreen.data import ColumnType, Entry
+from prescreen.plugin.data import ColumnType, Entry
 
 # Up to this many numbers and an open end, such as 0, 1, 2 and 3+, are a list of answers.
 _SHORT_SCALE = 4

@@ -12,8 +12,9 @@ from prescreen.cohort.cells import (
     BLANKS,
     Cell,
 )
-from prescreen.cohort.column import Column, shown, token
+from prescreen.cohort.column import Column, token
 from prescreen.errors import listing
+from prescreen.plugin.questions import shown
 
 
 def _ending(at: str, past: str, after: str) -> re.Pattern[str]:

@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.cohort.cells import BLANKS
-from prescreen.cohort.column import Column, Token, shown, token
+from prescreen.cohort.column import Column, Token, token
+from prescreen.cohort.outcome_kinds import BINARY, OutcomeKind
 from prescreen.cohort.scoring import item_scores, items_of, total
 from prescreen.cohort.sheet import Reading, Sheet
 from prescreen.errors import DataError, Problems, listing
+from prescreen.plugin.questions import shown
 from prescreen.spec.outcomes import Outcome
 
 _NO_ANSWER = re.compile(
@@ -38,6 +40,7 @@ class Target:
     """Under `ahead`, the row of the visit that gives each row's outcome, or -1."""
     last_score: NDArray[np.float64] | None = None
     """Under `ahead`, each row's own score, or else its own outcome."""
+    kind: OutcomeKind = BINARY
 
     @property
     def columns(self) -> list[str]:

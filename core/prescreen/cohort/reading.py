@@ -16,11 +16,12 @@ from prescreen.cohort.cells import (
     distinct_cells,
     read_cells,
 )
-from prescreen.cohort.column import NUMBER, Column, shown
+from prescreen.cohort.column import NUMBER, Column
 from prescreen.cohort.kinds import infer_type
 from prescreen.cohort.numbers import as_numbers, plain_numbers, within
-from prescreen.data import Entry
 from prescreen.errors import DataError
+from prescreen.plugin.data import Entry
+from prescreen.plugin.questions import shown
 
 
 def read_column(name: str, cells: pd.Series, entry: Entry, rules: Rules) -> Column:

@@ -12,12 +12,11 @@ from pydantic import BaseModel, ConfigDict
 
 from prescreen.cohort.align import aligned, same_columns
 from prescreen.cohort.cells import Rules
-from prescreen.cohort.column import shown
 from prescreen.cohort.inference import labelled_refusals
 from prescreen.cohort.sheet import Sheet
-from prescreen.data import Data, Entry
 from prescreen.errors import DataError, Problems, listing
-from prescreen.questions import OTHER, Question
+from prescreen.plugin.data import Data, Entry
+from prescreen.plugin.questions import OTHER, Question, shown
 from prescreen.spec.columns import Columns
 from prescreen.spec.fields import Answer
 
@@ -45,6 +44,34 @@ class ColumnRecipe(Record):
     """The level that a blank is, where the study's file wrote NA for each."""
     wording: list[str] = []
     """Each level as a form offers it."""
+
+    @classmethod
+    def of(cls, sheet: Sheet, name: str) -> ColumnRecipe:
+        """How a study read the column, rare answers and all."""
+        rules = sheet.reading(name).rules
+        recode: dict[str, Any] = {shown(old): new for old, new in rules.recode.items()}
+        return cls(
+            missing=[shown(code) for code in rules.missing],
+            recode=recode,
+            valid=rules.valid,
+            exact=sorted(rules.exact),
+            codes=list(sheet[name].codes),
+        )
+
+    def coded(
+        self, question: Question, sheet: Sheet, header: str
+    ) -> tuple[NDArray[np.float64], list[str]]:
+        """Another table's column in the question's coding, and the answers that it does not know.
+
+        A sheet that infers keeps what its own cells show, beside these rules.
+        """
+        rules = self.rules(question)
+        if sheet.infers:
+            own = sheet.rules[header]
+            missing, recode = [*own.missing, *rules.missing], {**rules.recode, **own.recode}
+            rules = replace(own, missing=missing, recode=recode)
+        sheet.reread(header, rules)
+        return aligned(question, tuple(self.codes), sheet, header)
 
     def rules(self, question: Question) -> Rules:
         kind: Any = "number" if question.is_number else "category"
@@ -86,8 +113,6 @@ class Recipe(Record):
         """Unseen answers and impossible values count as missing."""
         headers = self._headers(data, [question.name for question in questions])
         sheet = self.sheet(self._labelled(data, headers))
-        for question in questions:
-            sheet.rules[headers[question.name]] = self.columns[question.name].rules(question)
         codes, notes = np.empty((len(sheet), len(questions)), order="F"), list(data.notes)
         if self.roles.get("carry") and sheet.visits is None:
             notes.append(
@@ -123,7 +148,7 @@ class Recipe(Record):
         self, question: Question, sheet: Sheet, header: str, notes: list[str]
     ) -> NDArray[np.float64]:
         own = self.columns[question.name]
-        codes, unseen = aligned(question, tuple(own.codes), sheet, header)
+        codes, unseen = own.coded(question, sheet, header)
         blank = np.isnan(sheet[header].values)
         notes += sheet[header].notes
         if unseen and not question.is_number:

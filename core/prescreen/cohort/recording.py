@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.cohort.cells import digest
-from prescreen.cohort.column import Column, Token, shown, token
+from prescreen.cohort.column import Column, Token, token
+from prescreen.cohort.privacy import people_by_group, usual_range
 from prescreen.cohort.recipe import ColumnRecipe
 from prescreen.cohort.scales import usual_scale
 from prescreen.cohort.sheet import Sheet
-from prescreen.privacy import people_by_group, usual_range
-from prescreen.questions import OTHER
+from prescreen.plugin.questions import OTHER, shown
 from prescreen.spec.fields import Answer
 
 Values = NDArray[np.float64]

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from prescreen.cohort.column import Token, shown
+from prescreen.cohort.column import Token
 from prescreen.cohort.identity import words_of
-from prescreen.questions import fold_text
+from prescreen.plugin.questions import fold_text, shown
 
 Values = NDArray[np.float64]
 Counts = NDArray[np.intp]

@@ -13,7 +13,7 @@ from prescreen.cohort.column import Column
 from prescreen.cohort.identity import is_personal, named_like_id
 from prescreen.cohort.outcomes import Target
 from prescreen.cohort.sheet import Sheet
-from prescreen.questions import Question
+from prescreen.plugin.questions import Question
 
 PREDICTOR = "predictor"
 FREE_TEXT = "free text"

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from prescreen.cohort.cells import BLANKS
-from prescreen.cohort.column import Column, Token, shown, token
+from prescreen.cohort.column import Column, Token, token
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError, listing
-from prescreen.spec.instruments import Instrument
+from prescreen.plugin.questions import by_wording, shown
+from prescreen.spec.instruments import InstrumentSpec
 from prescreen.spec.outcomes import Outcome
 
 
@@ -50,7 +51,7 @@ def item_scores(
     sheet: Sheet,
     items: list[str],
     outcome: Outcome,
-    instrument: Instrument,
+    instrument: InstrumentSpec,
     kept: NDArray[np.bool_],
 ) -> NDArray[np.float64]:
     """A score for each row and item, reversed where due. Only `kept` rows are judged."""
@@ -99,7 +100,9 @@ def total(scores: NDArray[np.float64], outcome: Outcome) -> NDArray[np.float64]:
     return np.where(answered >= (1 if outcome.missing_items == "zero" else length), summed, np.nan)
 
 
-def _reversed(sheet: Sheet, items: list[str], outcome: Outcome, instrument: Instrument) -> set[int]:
+def _reversed(
+    sheet: Sheet, items: list[str], outcome: Outcome, instrument: InstrumentSpec
+) -> set[int]:
     places = set()
     for item in instrument.reverse if outcome.reverse is None else outcome.reverse:
         by_place = isinstance(item, int) and 1 <= item <= len(items)
@@ -111,7 +114,7 @@ def _reversed(sheet: Sheet, items: list[str], outcome: Outcome, instrument: Inst
 
 
 def _score(
-    sheet: Sheet, name: str, outcome: Outcome, instrument: Instrument, kept: NDArray[np.bool_]
+    sheet: Sheet, name: str, outcome: Outcome, instrument: InstrumentSpec, kept: NDArray[np.bool_]
 ) -> NDArray[np.float64]:
     given = {token(answer): score for answer, score in (outcome.scores or {}).items()}
     # Words and numbers may share an item, so each distinct answer is read as it stands.
@@ -149,7 +152,7 @@ def _lookup(
     return code if isinstance(code, float) and not by_label else worded
 
 
-def _is_worded(sheet: Sheet, name: str, instrument: Instrument) -> bool:
+def _is_worded(sheet: Sheet, name: str, instrument: InstrumentSpec) -> bool:
     """Whether the item's labels give each step of the instrument's scale that people took."""
     labels = [*sheet.entry(name).answers.values(), *sheet[name].levels]
     steps = {by_wording(label, instrument.wording) for label in labels} - {None}
@@ -160,14 +163,7 @@ def _is_worded(sheet: Sheet, name: str, instrument: Instrument) -> bool:
     )
 
 
-def by_wording(label: str, wording: Mapping[str, int]) -> int | None:
-    words = str(token(label)).lstrip("0123456789.:=-) ")
-    # "None" alone is the K6's lowest answer; "Something else" is not its "Some".
-    starts = (s for start, s in wording.items() if f"{words} ".startswith(f"{start} "))
-    return next(starts, None)
-
-
-def _on_scale(score: float, instrument: Instrument, *, exact: bool) -> bool:
+def _on_scale(score: float, instrument: InstrumentSpec, *, exact: bool) -> bool:
     return instrument.range[0] <= score <= instrument.range[1] and not (exact and score % 1)
 
 
@@ -176,7 +172,7 @@ def _named(code: Token, text: str) -> str:
 
 
 def _refuse_contradiction(
-    column: Column, worded: list[int | None], instrument: Instrument, *, by_choice: bool
+    column: Column, worded: list[int | None], instrument: InstrumentSpec, *, by_choice: bool
 ) -> None:
     known = list(zip(column.codes, column.levels, worded, strict=True))
     pairs = ", ".join(f"{shown(code)}: {score}" for code, _, score in known if score is not None)
@@ -189,7 +185,10 @@ def _refuse_contradiction(
 
 
 def _check_origin(
-    scores: NDArray[np.float64], kept: NDArray[np.bool_], outcome: Outcome, instrument: Instrument
+    scores: NDArray[np.float64],
+    kept: NDArray[np.bool_],
+    outcome: Outcome,
+    instrument: InstrumentSpec,
 ) -> None:
     """Items counted from 1 pass the range check if nobody gave the top answer."""
     low, high = instrument.range

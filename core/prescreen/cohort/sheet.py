@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from prescreen import limits
 from prescreen.cohort import inference
 from prescreen.cohort.cells import BLANKS, Rules
-from prescreen.cohort.column import Column, Token, shown
+from prescreen.cohort.column import Column, Token
 from prescreen.cohort.reading import read_column
 from prescreen.cohort.visits import Visits
-from prescreen.data import Data, Entry
 from prescreen.errors import DataError, Problems, listing
-from prescreen.questions import match
+from prescreen.plugin.data import Data, Entry
+from prescreen.plugin.questions import match, shown
 from prescreen.spec.columns import Columns
 
 SINGLE_ROLES = ("id", "time", "weight", "stratum", "cluster")
@@ -121,6 +121,13 @@ class Sheet:
         if name not in self._read:
             self._read[name] = self._inferred(name)
         return self._read[name]
+
+    def reread(self, name: str, rules: Rules) -> None:
+        """From now on, read the column under these rules."""
+        if rules != self.rules[name]:
+            self.rules[name] = rules
+            self._read.pop(name, None)
+            self._filled.pop(name, None)
 
     def under(self, name: str, rules: Rules) -> Column:
         """The column as these rules alone would have it."""

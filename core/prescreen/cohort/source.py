@@ -16,9 +16,9 @@ from prescreen.cohort.checks import doubtful_codes
 from prescreen.cohort.outcomes import Target
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.where import kept_by, requirement
-from prescreen.data import Data, Request
 from prescreen.errors import DataError, PluginError, Problems
-from prescreen.registry import Registry
+from prescreen.plugin.data import Data, Request
+from prescreen.plugin.registry import Registry
 from prescreen.spec.outcomes import Outcome
 from prescreen.spec.refs import DatasetRef, validate
 from prescreen.spec.study import Study
@@ -26,13 +26,17 @@ from prescreen.spec.study import Study
 
 def load_data(
     spec: Any,
-    registry: Registry,
-    purpose: Literal["study", "prediction"],
+    registry: Registry | None = None,
+    purpose: Literal["study", "prediction"] = "study",
     wanted: Collection[str] | None = None,
     frame: pd.DataFrame | None = None,
     verbatim: Collection[str] = (),
 ) -> Data:
-    """Load a dataset that is written as in a spec. `frame` stands in for its file."""
+    """Load a dataset that is written like a spec's `data`: a path, a name or a mapping.
+
+    The other arguments are those of its `Request`.
+    """
+    registry = registry or Registry()
     ref = spec if isinstance(spec, DatasetRef) else validate(DatasetRef, spec, registry)
     request = Request(
         purpose,
@@ -76,8 +80,8 @@ class Source:
         return np.flatnonzero(self.kept & np.isfinite(self.targets[outcome].truth))
 
 
-def default_outcomes(data: Data) -> dict[str, Outcome]:
-    return {name: Outcome.model_validate(outcome) for name, outcome in data.outcomes.items()}
+def default_outcomes(data: Data, registry: Registry) -> dict[str, Outcome]:
+    return {name: validate(Outcome, outcome, registry) for name, outcome in data.outcomes.items()}
 
 
 def open_source(
@@ -104,16 +108,7 @@ def open_source(
     targets = {}
     for name, outcome in outcomes.items():
         with problems.at("outcomes", name):
-            targets[name] = target_of(sheet, outcome, kept)
-            _check_classes(targets[name], kept)
+            target = targets[name] = target_of(sheet, outcome, kept)
+            target.kind.truth(target.truth[kept & np.isfinite(target.truth)])
     problems.raise_as(DataError)
     return Source(sheet, sheet.people, kept, dropped, targets)
-
-
-def _check_classes(target: Target, kept: NDArray[np.bool_]) -> None:
-    cases, others = (int((target.truth[kept] == value).sum()) for value in (1, 0))
-    if not (cases and others):
-        raise DataError(
-            f"The outcome has {cases:,} cases and {others:,} non-cases, and a model needs both.",
-            "Check its `positive` or `cutoff`, and `where`.",
-        )

@@ -7,10 +7,11 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from prescreen.cohort.column import Column, shown
+from prescreen.cohort.column import Column
 from prescreen.cohort.identity import named_like_id
 from prescreen.cohort.sheet import Sheet
 from prescreen.errors import DataError
+from prescreen.plugin.questions import shown
 from prescreen.spec.columns import Condition
 
 

@@ -6,25 +6,28 @@ The others pool the folds. Repeats are averaged.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from prescreen.errors import SpecError, suggest
 from prescreen.metrics.calibration import calibration
 from prescreen.metrics.ranking import Ranking
 from prescreen.metrics.scored import Floats, Scored
-from prescreen.spec.metrics import COMPOSITE_WEIGHTS, LABELS
+from prescreen.plugin.metric import Metric
+from prescreen.plugin.registry import Registry
+from prescreen.spec.metrics import LABELS
+from prescreen.spec.refs import MetricRef, validate
 
 WITHIN_FOLD = ("auc", "average_precision")
 _CALIBRATION = ("calibration_slope", "calibration_intercept")
-_COUNTED = [
-    name for name in LABELS if name not in (*WITHIN_FOLD, *_CALIBRATION, "interviews_saved")
-]
-_PARTS = ("auc", "kappa", "sensitivity")
 _IDEAL = {"log_loss": 0, "brier": 0, "calibration_slope": 1, "calibration_intercept": 0}
+
+Added = Mapping[str, Metric]
+"""Plugins' metrics by name."""
 
 
 def measure(
@@ -32,61 +35,90 @@ def measure(
     sensitivity: float,
     multipliers: Floats | None = None,
     names: Collection[str] = LABELS,
+    added: Added | None = None,
 ) -> dict[str, Floats]:
     """Each metric's value under each column of `multipliers`; NaN where it is not defined."""
     with np.errstate(all="ignore"):
-        found = [
-            _one(part, sensitivity, multipliers, names) for part in scored.parts(scored.repeat)
+        repeats = [
+            Weighted(part, multipliers, sensitivity, added or {})
+            for part in scored.parts(scored.repeat)
         ]
-        return {name: _mean((repeat[name], 1.0) for repeat in found) for name in names}
+        return {name: _mean((own.metric(name), 1.0) for own in repeats) for name in names}
 
 
-def _one(
-    scored: Scored, sensitivity: float, multipliers: Floats | None, names: Collection[str]
+@dataclass(frozen=True)
+class Weighted:
+    """Held-out predictions under several weightings at once, as `Metric.values` gets them."""
+
+    scored: Scored
+    multipliers: Floats | None
+    sensitivity: float
+    """The study's `screening.sensitivity`."""
+    _added: Added
+    _known: dict[str, Floats] = field(default_factory=dict)
+
+    @property
+    def truth(self) -> NDArray[np.bool_]:
+        return self.scored.truth
+
+    @property
+    def risk(self) -> Floats:
+        return self.scored.risk
+
+    @property
+    def flagged(self) -> NDArray[np.bool_]:
+        return self.scored.flagged
+
+    def weights(self) -> Iterator[Floats]:
+        """For each weighting, every row's weight."""
+        if self.multipliers is None:
+            return iter([self.scored.weight])
+        return (self.scored.weight * column[self.scored.unit] for column in self.multipliers.T)
+
+    def total(self, values: NDArray[Any]) -> Floats:
+        """The weighted sum of a value for each row, under each weighting."""
+        return np.asarray(self.scored.totals(np.asarray(values, float)[None], self.multipliers)[0])
+
+    def metric(self, name: str) -> Floats:
+        """Another metric's value under each weighting."""
+        if name not in self._known:
+            if name in self._added:
+                self._known[name] = np.asarray(self._added[name].values(self), dtype=float)
+            else:
+                self._known.update(_built_in(self.scored, self.sensitivity, self.multipliers, name))
+        return self._known[name]
+
+
+def _built_in(
+    scored: Scored, sensitivity: float, multipliers: Floats | None, name: str
 ) -> dict[str, Floats]:
-    found: dict[str, Floats] = {}
-    if "composite" in names:
-        names = [*names, *_PARTS]
-    if any(name in names for name in WITHIN_FOLD):
-        folds = [(Ranking.of(part, multipliers), part.say) for part in scored.folds()]
-        found["auc"] = _mean((fold.auc(), say) for fold, say in folds)
-        found["average_precision"] = _mean((fold.average_precision(), say) for fold, say in folds)
-    if "interviews_saved" in names:
-        found["interviews_saved"] = _mean(
-            (Ranking.of(part, multipliers).interviews_saved(sensitivity), part.say)
-            for part in scored.lists()
-        )
-    if any(name in names for name in _CALIBRATION):
-        found |= calibration(scored, multipliers)
-    if any(name in names for name in _COUNTED):
-        found |= _counted(scored, multipliers)
-    if "composite" in names:
-        found["composite"] = _composite(found, COMPOSITE_WEIGHTS)
-    return found
-
-
-def _composite(found: dict[str, Floats], weights: tuple[float, float]) -> Floats:
-    """A weighted sum of the AUC and kappa, and zero if no case is found."""
-    auc, kappa, sensitivity = (found[name] for name in _PARTS)
-    return np.where(sensitivity == 0, 0.0, weights[0] * auc + weights[1] * kappa)
+    """The metric, and those that come of the same sums."""
+    if name in WITHIN_FOLD:
+        folds = [(Ranking.of(part, multipliers), part.fold_weight) for part in scored.folds()]
+        return {
+            "auc": _mean((fold.auc(), weight) for fold, weight in folds),
+            "average_precision": _mean(
+                (fold.average_precision(), weight) for fold, weight in folds
+            ),
+        }
+    if name == "interviews_saved":
+        lists = ((Ranking.of(part, multipliers), part.fold_weight) for part in scored.lists())
+        return {name: _mean((own.interviews_saved(sensitivity), weight) for own, weight in lists)}
+    if name not in LABELS:
+        raise SpecError(f"No metric is named {name!r}.", suggest(name, LABELS))
+    return (calibration if name in _CALIBRATION else _counted)(scored, multipliers)
 
 
 def _mean(weighted: Iterable[tuple[Floats, float]]) -> Floats:
-    values, says = (np.array(part, dtype=float) for part in zip(*weighted, strict=True))
+    values, weights = (np.array(part, dtype=float) for part in zip(*weighted, strict=True))
     known = np.isfinite(values)
-    return np.asarray(says @ np.where(known, values, 0) / (says @ known))
-
-
-def confusion_cells(scored: Scored) -> Floats:
-    """For each row: whether it is a case found, a false alarm, a case missed, or rightly passed."""
-    case, flagged = scored.truth, scored.flagged
-    return np.array([case & flagged, ~case & flagged, case & ~flagged, ~case & ~flagged], float)
+    return np.asarray(weights @ np.where(known, values, 0) / (weights @ known))
 
 
 def _counted(scored: Scored, multipliers: Floats | None) -> dict[str, Floats]:
     given = np.where(scored.truth, scored.risk, 1 - scored.risk)
     losses = [-np.log(np.maximum(given, np.finfo(float).eps)), (1 - given) ** 2]
-    terms = np.vstack([confusion_cells(scored), *losses])
+    terms = np.vstack([scored.confusion(), *losses])
     tp, fp, fn, tn, log_loss, brier = scored.totals(terms, multipliers)
     cases, others = tp + fn, tn + fp
     total = cases + others
@@ -108,28 +140,30 @@ def _counted(scored: Scored, multipliers: Floats | None) -> dict[str, Floats]:
 
 
 @dataclass(frozen=True)
-class Metric:
+class Scorer:
     """A metric as a function of truth and risk, for components that choose among candidates."""
 
     name: str
     sensitivity: float = 0.8
-    weights: tuple[float, float] = COMPOSITE_WEIGHTS
-
-    def __post_init__(self) -> None:
-        if self.name not in LABELS:
-            raise SpecError(f"No metric is named {self.name!r}.", suggest(self.name, LABELS))
+    plugin: Metric | None = None
 
     def __call__(self, truth: Any, risk: Any, threshold: float = 0.5) -> float:
         return self.of(Scored.plain(truth, risk, np.asarray(risk) >= threshold))
 
     def of(self, scored: Scored) -> float:
-        if self.name == "composite":
-            parts = measure(scored, self.sensitivity, names=_PARTS)
-            return float(_composite(parts, self.weights)[0])
-        return float(measure(scored, self.sensitivity, names=[self.name])[self.name][0])
+        added = {self.name: self.plugin} if self.plugin else {}
+        return float(measure(scored, self.sensitivity, None, [self.name], added)[self.name][0])
 
     def merit(self, value: float) -> float:
         """A value turned so that more is always better, and an undefined one is worst."""
         if np.isnan(value):
             return -np.inf
-        return -abs(value - _IDEAL[self.name]) if self.name in _IDEAL else value
+        ideal = self.plugin.ideal if self.plugin else _IDEAL.get(self.name)
+        return value if ideal is None else -abs(value - ideal)
+
+
+def scorer_of(name: str | MetricRef, sensitivity: float, registry: Registry) -> Scorer:
+    if isinstance(name, str) and name in LABELS:
+        return Scorer(name, sensitivity)
+    ref = name if isinstance(name, MetricRef) else validate(MetricRef, name, registry)
+    return Scorer(ref.use, sensitivity, ref.build(registry) if ref.is_plugin else None)

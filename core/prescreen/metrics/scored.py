@@ -14,7 +14,11 @@ Floats = NDArray[np.floating[Any]]
 
 @dataclass(frozen=True)
 class Scored:
-    """One prediction for each row. `unit` is the row's place in a matrix of multipliers."""
+    """Predictions beside the truth, with an entry for each row in every array.
+
+    `flagged` says who reaches the model's threshold, and `unit` is the row's place in a matrix of
+    resampling multipliers. Index it like an array to take some rows.
+    """
 
     truth: NDArray[np.bool_]
     risk: Floats
@@ -43,6 +47,11 @@ class Scored:
     def __getitem__(self, rows: Any) -> Scored:
         return Scored(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    def confusion(self) -> Floats:
+        """Shape (4, rows): whether each is a case found, a false alarm, missed, or passed."""
+        case, flagged = self.truth, self.flagged
+        return np.array([case & flagged, ~case & flagged, case & ~flagged, ~case & ~flagged], float)
+
     def parts(self, numbers: NDArray[np.intp]) -> list[Scored]:
         distinct = np.unique(numbers)
         return [self] if len(distinct) == 1 else [self[numbers == n] for n in distinct]
@@ -55,7 +64,7 @@ class Scored:
         return self.folds() if self.at_site.any() else [self]
 
     @property
-    def say(self) -> float:
+    def fold_weight(self) -> float:
         """A fold's weight in an average: a site's is about the inverse of its AUC's variance."""
         cases = self.truth.sum()
         return float(cases * (len(self) - cases) / len(self)) if self.at_site.any() else 1.0

@@ -10,31 +10,36 @@ import numpy as np
 from prescreen.cohort.recipe import Recipe
 from prescreen.cohort.recording import column_recipe
 from prescreen.cohort.where import is_private
-from prescreen.evaluation.cuts import ListCut
-from prescreen.evaluation.evaluate import EVERYONE, PLAIN
-from prescreen.evaluation.held import Line
-from prescreen.report.groups import TOO_SMALL
-from prescreen.report.methods import validation_words
-from prescreen.report.view import ENOUGH, SPLITS, OutcomeView
-from prescreen.report.words import miscalibration, percent, with_interval
-from prescreen.runner.work import Result
-from prescreen.saved.manifest import Card, Manifest
-from prescreen.saved.reading import describe_dataset
+from prescreen.results.saved.manifest import Card, Manifest
+from prescreen.results.saved.reading import describe_dataset
+from prescreen.results.view import OutcomeView
+from prescreen.running.plan import Plan
+from prescreen.running.result import TaskResult
+from prescreen.scoring.cuts import ListCut
 from prescreen.spec.metrics import LABELS
 from prescreen.spec.refs import components_in
 from prescreen.spec.stages import ModelSpec
+from prescreen.toolkit.words import (
+    ENOUGH,
+    SPLITS,
+    TOO_SMALL,
+    miscalibration,
+    percent,
+    validation_words,
+    with_interval,
+)
 
 
-def manifest_of(view: OutcomeView, model: ModelSpec, result: Result) -> Manifest:
-    plan, names = view.plan, result["questions"]
+def manifest_of(plan: Plan, view: OutcomeView, model: ModelSpec, result: TaskResult) -> Manifest:
+    names = result.questions
     # A selector's own models are gone once the questions are chosen.
     parts = components_in(model.model_copy(update={"select": None}), plan.registry)
-    kept = [component for component in parts if component.kind == "model"]
-    entries = [plan.registry.find("model", component.name) for component in kept]
+    kept = [component for component in parts if component.kind in ("model", "imputer")]
+    entries = [plan.registry.find(component.kind, component.name) for component in kept]
     holds_rows = any(getattr(component, "holds_rows", False) for component in kept)
-    recipe, cut = _recipe(view, result), view.list_cut(model.name)
+    recipe, cut = _recipe(plan, view, result), view.list_cut(model.name)
     card = Card(
-        text=view.study.disclosure.text("\n".join(_card(view, model, names, cut, holds_rows))),
+        text=view.run.privacy.text("\n".join(_card(view, model, names, cut, holds_rows))),
         beats_chance=view.beats_chance(model.name),
         sensitivity=plan.study.screening.sensitivity,
         held_out=cut.cuts if cut else None,
@@ -65,9 +70,9 @@ def _cautions(view: OutcomeView, model: str, cut: ListCut) -> Iterator[str]:
             )
 
 
-def _recipe(view: OutcomeView, result: Result) -> Recipe:
-    plan, source, disclosure = view.plan, view.plan.data.source, view.study.disclosure
-    sheet, names = source.sheet, result["questions"]
+def _recipe(plan: Plan, view: OutcomeView, result: TaskResult) -> Recipe:
+    source, disclosure = plan.data.source, view.run.privacy
+    sheet, names = source.sheet, result.questions
     carried = [name for name in sheet.lists["carry"] if name in names]
     roles = {role: sheet.roles[role] for role in ("id", "time") if role in sheet.roles}
     where = plan.study.model_dump(mode="json", include={"where"})["where"]
@@ -81,7 +86,7 @@ def _recipe(view: OutcomeView, result: Result) -> Recipe:
             and disclosure.text(str(condition)) == str(condition)
         },
         columns={
-            name: column_recipe(sheet, name, result["slots"][name], source.people, disclosure.least)
+            name: column_recipe(sheet, name, result.slots[name], source.people, disclosure.least)
             for name in names
         },
     )
@@ -89,7 +94,7 @@ def _recipe(view: OutcomeView, result: Result) -> Recipe:
 
 def _fewest_answers(view: OutcomeView, recipe: Recipe) -> int:
     """Surveys skip questions by design, so the measure is half of what the study's people gave."""
-    sheet, rows = view.plan.data.source.sheet, view.cohort.sample.rows
+    sheet, rows = view.run.checked.table, view.cohort.sample.rows
     given = np.zeros(len(rows))
     for name, own in recipe.columns.items():
         values = sheet[name].values[rows]
@@ -102,7 +107,7 @@ def _fewest_answers(view: OutcomeView, recipe: Recipe) -> int:
 def _card(
     view: OutcomeView, model: ModelSpec, names: list[str], cut: ListCut | None, holds_rows: bool
 ) -> Iterator[str]:
-    cohort, study = view.cohort, view.plan.study
+    cohort, study = view.cohort, view.study
     yield f"{model.name}: a model of {view.name}, from the study {study.title!r}"
     yield "It ranks people for interview. It does not diagnose."
     if not view.beats_chance(model.name):
@@ -113,7 +118,7 @@ def _card(
     yield f"\nCohort: {cohort.sample.source}; {counts}."
     yield f"Outcome: {cohort.definition}."
     yield f"Validation: {validation_words(study.validation)}."
-    yield from (f"The guard was overridden. {cause}" for cause in view.plan.findings.allowed)
+    yield from (f"The guard was overridden. {cause}" for cause in view.run.checked.findings.allowed)
     if cut is not None:
         yield f"The list's cut is a risk of {cut.cut:.1%}, to find {percent(cut.goal)} of cases."
         for split in cut.held:
@@ -126,7 +131,7 @@ def _card(
 
 
 def _figures(view: OutcomeView, model: str, split: str, cut: ListCut) -> Iterator[str]:
-    found, disclosure = view.estimates(model, split), view.study.disclosure
+    found, disclosure = view.estimates(model, split), view.run.privacy
     yield f"\nIn {SPLITS[split]}:"
     yield from (
         f"  {LABELS[n]}: {with_interval(found[n].interval)}" for n in ("auc", "calibration_slope")
@@ -140,8 +145,8 @@ def _figures(view: OutcomeView, model: str, split: str, cut: ListCut) -> Iterato
     if (alerted := cut.samples[split].alerted) is not None and alerted.any():
         missed, everyone = map(disclosure.count, cut.missed(split, alerted))
         yield f"  Of {everyone} people always interviewed, the cut alone would miss {missed}."
-    for (line, subgroup, weighting), own in view.evaluation.cells.items():
-        if line == Line(view.name, model, split) and weighting == PLAIN and subgroup != EVERYONE:
+    for subgroup, _ in cut.samples[split].groups(disclosure.least):
+        if own := view.estimates(model, split, subgroup):
             judged = own["auc"].basis >= max(ENOUGH, disclosure.least)
             auc = with_interval(own["auc"].interval) if judged else TOO_SMALL
             yield f"  AUC for {subgroup}: {auc}"

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from prescreen.errors import InputError, RunError, listing
-from prescreen.store import keep_permissions
+from prescreen.storage.store import keep_permissions
 
 WORK = ".prescreen"
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}

@@ -12,16 +12,19 @@ from typing import Any
 
 import pandas as pd
 
-from prescreen.components import Component
 from prescreen.errors import DataError, suggest
-from prescreen.saved.file import FORMAT_VERSION
-from prescreen.saved.model import SavedModel, load_model
-from prescreen.spreadsheet import read_csv
+from prescreen.plugin.components import Component
+from prescreen.results.saved.file import FORMAT_VERSION
+from prescreen.results.saved.model import SavedModel, load_model
+from prescreen.storage.spreadsheet import read_csv
 
 
 @dataclass(frozen=True)
 class Run:
-    """A run's results. `info` is its `run.json`."""
+    """A finished run, read from its `folder`.
+
+    `metrics`, `folds` and `predictions` are its tidy tables, and `info` is its `run.json`.
+    """
 
     folder: Path
     info: dict[str, Any] = field(repr=False)
@@ -31,6 +34,7 @@ class Run:
 
     @property
     def report(self) -> Path:
+        """The page that the `html` report writes."""
         return self.folder / "report.html"
 
     @property

@@ -9,31 +9,27 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from prescreen.errors import RunError
-from prescreen.evaluation.evaluate import Evaluation
-from prescreen.evaluation.held import gather
-from prescreen.evaluation.rival import rivals
-from prescreen.filenames import FileNames
-from prescreen.hashing import key_of
-from prescreen.report.answer import answer
-from prescreen.report.page import render
-from prescreen.report.view import StudyView
+from prescreen.errors import PluginError, RunError
+from prescreen.plugin.exhibits import Table
 from prescreen.results.card import manifest_of
-from prescreen.runner.plan import Plan
-from prescreen.runner.work import Result
-from prescreen.saved.file import FORMAT_VERSION, with_manifest
+from prescreen.results.saved.file import FORMAT_VERSION, with_manifest
+from prescreen.results.view import RunView
+from prescreen.running.plan import Plan
+from prescreen.running.result import TaskResult
+from prescreen.scoring.evaluate import Evaluation
 from prescreen.spec.document import to_yaml
-from prescreen.spreadsheet import to_csv
+from prescreen.storage.filenames import FileNames, is_inside, slug
+from prescreen.storage.hashing import key_of
+from prescreen.storage.spreadsheet import to_csv
 
 
 def run_files(
-    plan: Plan, results: Mapping[str, Result], timings: dict[str, float]
+    plan: Plan, results: Mapping[str, TaskResult], timings: dict[str, float]
 ) -> dict[str, bytes]:
     started = time.perf_counter()
-    held = gather(plan.tasks, results) | rivals(plan)
-    evaluation = Evaluation(plan.study, plan.data.cohorts, held)
-    view = StudyView(plan, results, evaluation)
-    if not evaluation.held:
+    evaluation = Evaluation.of(plan, results)
+    view = RunView(plan, results, evaluation)
+    if not any(outcome.keys for outcome in view.outcomes):
         causes = {failure["cause"]: failure["task"] for failure in reversed(view.failures)}
         lines = [f"{task}: {cause}" for cause, task in causes.items()]
         raise RunError("\n".join([*lines[:20], "No model gave a result, so nothing was replaced."]))
@@ -43,11 +39,12 @@ def run_files(
         "predictions.parquet": evaluation.predictions().to_parquet(index=False),
         "study.yaml": to_yaml(plan.study.model_dump()).encode(),
     }
+    outcomes = _outcomes(plan, view, files)
+    answers = {outcome.name: outcome.summary for outcome in view.outcomes}
     evaluated = time.perf_counter()
-    files |= render(view)
-    outcomes = _outcomes(view, files)
+    _add_plugins_files(view, files)
     timings |= {"evaluate": evaluated - started, "report": time.perf_counter() - evaluated}
-    reused = sum("reused" in result for result in results.values())
+    reused = sum(result.reused for result in results.values())
     info = {
         "format_version": FORMAT_VERSION,
         "title": plan.study.title,
@@ -57,24 +54,46 @@ def run_files(
         "timings": {step: round(seconds, 3) for step, seconds in timings.items()},
         "tasks": {"fitted": len(results) - reused, "reused": reused},
         "outcomes": outcomes,
-        "answers": {outcome.name: answer(outcome) for outcome in view.outcomes},
+        "answers": answers,
         "failures": view.failures,
         "files": sorted([*files, "run.json"]),
     }
     return files | {"run.json": json.dumps(info, indent=2, ensure_ascii=False).encode()}
 
 
-def _outcomes(view: StudyView, files: dict[str, bytes]) -> dict[str, Any]:
+def _add_plugins_files(view: RunView, files: dict[str, bytes]) -> None:
+    for analysis in view.analyses:
+        with view.noting(f"the tables of {analysis.name}"):
+            for name, frame in analysis.tables(view).items():
+                table = view.privacy.cleared(Table("", frame))
+                _add(files, {f"tables/{slug(name)}.csv": to_csv(table.frame)})
+    for ref in view.study.reports:
+        with view.noting(f"the report {ref.use}"):
+            _add(files, view.component(ref).files(view))
+
+
+def _add(files: dict[str, bytes], more: Mapping[str, bytes]) -> None:
+    taken = {name.casefold() for name in [*files, "run.json"]}
+    for name, content in more.items():
+        if name.casefold() in taken or not is_inside(name) or not isinstance(content, bytes):
+            raise PluginError(
+                f"The file {name!r} cannot be written.",
+                "Give bytes, under a path of your own within the run's folder, such as notes.txt.",
+            )
+    files.update(more)
+
+
+def _outcomes(plan: Plan, view: RunView, files: dict[str, bytes]) -> dict[str, Any]:
     """Each outcome's entry in `run.json`. Its saved models are added to `files`."""
     folders, outcomes = FileNames(), {}
     for outcome in view.outcomes:
         cohort, folder, names, models = outcome.cohort, folders.new(outcome.name), FileNames(), {}
-        for model in view.plan.study.models:
+        for model in plan.study.models:
             for _, result in outcome.fits(model.name):
-                if "model" in result:
+                if result.archive is not None:
                     models[model.name] = path = f"models/{folder}/{names.new(model.name)}.skops"
                     files[path] = with_manifest(
-                        result["model"], manifest_of(outcome, model, result)
+                        result.archive, manifest_of(plan, outcome, model, result)
                     )
         external = {"external": cohort.external.counts} if cohort.external else {}
         counts = {**cohort.sample.counts, "predictors": list(cohort.predictors), **external}

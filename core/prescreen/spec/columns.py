@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from prescreen.components import Options
-from prescreen.data import ColumnType
+from prescreen.plugin.components import Options
+from prescreen.plugin.data import ColumnType
 from prescreen.spec.fields import Answer, Answers, Names
 
 

@@ -13,8 +13,8 @@ from pydantic.fields import FieldInfo
 HEADERS = ("Name", "Type", "Default", "Meaning")
 
 
-def help_of(cls: type) -> str:
-    return inspect.cleandoc(cls.__doc__ or "")
+def help_of(described: object) -> str:
+    return inspect.cleandoc(described.__doc__ or "")
 
 
 def options_of(cls: type[BaseModel]) -> list[tuple[str, str, str, str]]:

@@ -11,12 +11,12 @@ from typing import Any
 
 from prescreen import limits
 from prescreen.errors import Problem, Problems, SpecError, suggest
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 from prescreen.spec.document import Document, entry_name
 from prescreen.spec.overrides import Variant, assign, count_variants, merged, variants
 from prescreen.spec.refs import dataset_mapping, validate
 from prescreen.spec.size import Tally
-from prescreen.spec.study import DEFAULT_MODELS, Study
+from prescreen.spec.study import DEFAULT_MODELS, DEFAULT_REPORTS, Study
 
 
 def load_study(
@@ -40,6 +40,7 @@ def load_study(
         raw.setdefault("data", "table")
         assign(raw, "data.with.path", str(path.absolute()))
     _merge_external(raw)
+    _add_the_usual(raw, registry)
     problems = Problems()
     models = _expand_models(raw, problems)
     _check_names(raw, models, problems)
@@ -49,6 +50,7 @@ def load_study(
         problems.found += [_at_origin(problem, models) for problem in error.problems]
     else:
         _check_shortcuts(study, problems)
+        _check_served(study, registry, problems)
     problems.raise_as(SpecError)
     return study
 
@@ -58,6 +60,27 @@ def _merge_external(raw: dict[str, Any]) -> None:
     external = validation.get("external") if isinstance(validation, dict) else None
     if isinstance(external, dict) and "use" not in external and isinstance(data, dict):
         raw["validation"]["external"] = merged(data, external)
+
+
+def _entries(raw: dict[str, Any], key: str) -> list[Any]:
+    value = raw.get(key)
+    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _add_the_usual(raw: dict[str, Any], registry: Registry) -> None:
+    """Lists the components that need no listing, so that the saved spec shows all that ran."""
+    raw.setdefault("reports", [n for n in DEFAULT_REPORTS if n in registry.names("report")])
+    drawn = [
+        m for m in _entries(raw, "compare_variants") if entry_name(m) in registry.names("metric")
+    ]
+    usual = {
+        "metrics": [*drawn, *sorted(cls.name for cls in registry.classes("metric") if cls.always)],
+        "analyses": sorted(cls.name for cls in registry.classes("analysis") if cls.always),
+    }
+    for key, entries in usual.items():
+        raw[key] = _entries(raw, key)
+        for entry in entries:
+            raw[key] += [] if entry_name(entry) in map(entry_name, raw[key]) else [entry]
 
 
 def _expand_models(raw: dict[str, Any], problems: Problems) -> list[Variant]:
@@ -91,11 +114,11 @@ def _check_names(raw: dict[str, Any], models: list[Variant], problems: Problems)
             key = ("models", models[place].index)
             problems.add(f"Two models are named {name!r}.", "Give one a `name`.", key=key)
     known = [*names, *(name.partition("[")[0] for name in names)]
-    for section in ("noise", "explain", "shortcuts"):
-        entries = raw[section] if isinstance(raw.get(section), list) else [raw.get(section)]
+    for section in ("noise", "explain", "shortcuts", "metrics", "analyses", "reports"):
+        entries = _entries(raw, section)
         for name, count in Counter(map(entry_name, entries)).items():
             if count > 1:
-                remedy = "Give one a `name`." if section != "shortcuts" else "Keep one."
+                remedy = "Give one a `name`." if section in ("noise", "explain") else "Keep one."
                 problems.add(f"{name!r} is listed twice.", remedy, key=(section,))
         for index, entry in enumerate(entries):
             _check_targets(entry, known, (section, index, "models"), problems)
@@ -119,3 +142,11 @@ def _check_shortcuts(study: Study, problems: Problems) -> None:
                 "to choose, to match.",
                 key=("shortcuts", index),
             )
+
+
+def _check_served(study: Study, registry: Registry, problems: Problems) -> None:
+    served = {key for ref in study.analyses for key in ref.build(registry).spec_keys}
+    for key in ("noise", "explain", "expect"):
+        if getattr(study, key) and key not in served:
+            remedy = "Remove it, or install the plugin that does."
+            problems.add("No installed analysis carries this out.", remedy, key=(key,))

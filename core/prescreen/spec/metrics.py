@@ -1,4 +1,6 @@
-"""The metrics' names, apart from their arithmetic so that reading a spec needs no numpy."""
+"""The built-in metrics' names, apart from their arithmetic: reading a spec needs no numpy."""
+
+from collections.abc import Iterable
 
 LABELS = {
     "auc": "AUC",
@@ -12,7 +14,6 @@ LABELS = {
     "f1": "F1",
     "f1_weighted": "Weighted F1",
     "kappa": "Kappa",
-    "composite": "Composite score",
     "log_loss": "Log loss",
     "brier": "Brier score",
     "calibration_slope": "Calibration slope",
@@ -21,7 +22,11 @@ LABELS = {
     "prevalence": "Prevalence",
 }
 
-# Of the AUC and of kappa, as in the response-error paper.
-COMPOSITE_WEIGHTS = (2.0, 0.25)
-
 TUNABLE = [name for name in LABELS if name != "prevalence"]
+
+
+def with_added(added: Iterable[str]) -> list[str]:
+    """Every metric's name in the order of the tables. Plugins' follow those of a threshold."""
+    names = list(LABELS)
+    place = names.index("log_loss")
+    return [*names[:place], *added, *names[place:]]

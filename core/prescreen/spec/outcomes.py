@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
-from prescreen.components import Options
 from prescreen.errors import suggest
+from prescreen.plugin.components import Options
+from prescreen.plugin.registry import Registry
 from prescreen.spec.fields import Answer, Answers, Names, OneOrMore
-from prescreen.spec.instruments import INSTRUMENTS, Instrument, instrument_key
-
-RIVAL = "last score alone"
-"""Its name in the results of an outcome that lies ahead."""
+from prescreen.spec.instruments import InstrumentSpec, definition_of, named_like
 
 
 class Outcome(Options):
@@ -23,7 +20,9 @@ class Outcome(Options):
     positive: Answers | None = Field(None, description="The answers that make a case.")
     negative: Answers | None = Field(None, description="The non-cases; by default, the others.")
     cutoff: float | None = Field(None, description="This score or more makes a case.")
-    instrument: Instrument | None = Field(None, description="A built-in name, or a definition.")
+    instrument: InstrumentSpec | None = Field(
+        None, description="An instrument's name, or a definition."
+    )
     items: Names = Field([], description="Its items, in order. They are never predictors.")
     reverse: Annotated[list[int | str], OneOrMore] | None = Field(
         None, description="Reversed items, by name or place; replaces the instrument's list."
@@ -36,22 +35,32 @@ class Outcome(Options):
         None, description="Each severity band's lowest score, or an instrument's name."
     )
 
+    _named_like: InstrumentSpec | None = PrivateAttr(None)
+
     @field_validator("bands", mode="before")
     @classmethod
-    def _bands_by_name(cls, value: Any) -> Any:
-        if isinstance(value, str) and not _bands_of(value):
-            remedy = suggest(value, [name for name in INSTRUMENTS if _bands_of(name)])
-            raise ValueError(f"No bands are known for {value!r}. {remedy}")
-        return _bands_of(value) if isinstance(value, str) else value
+    def _bands_by_name(cls, value: Any, info: ValidationInfo) -> Any:
+        if not isinstance(value, str):
+            return value
+        if (found := definition_of(value, _registry(info))) is None or not found.bands:
+            banded = (own.name for own in _registry(info).classes("instrument") if own.bands)
+            raise ValueError(f"No bands are known for {value!r}. {suggest(value, banded)}")
+        return found.bands
 
     @field_validator("instrument", mode="before")
     @classmethod
-    def _by_name(cls, value: Any) -> Any:
+    def _by_name(cls, value: Any, info: ValidationInfo) -> Any:
         if not isinstance(value, str):
             return value
-        if instrument_key(value) not in INSTRUMENTS:
-            raise ValueError(f"No instrument is named {value!r}. {suggest(value, INSTRUMENTS)}")
-        return INSTRUMENTS[instrument_key(value)]
+        if (found := definition_of(value, _registry(info))) is None:
+            remedy = suggest(value, _registry(info).names("instrument"))
+            raise ValueError(f"No instrument is named {value!r}. {remedy}")
+        return found
+
+    @model_validator(mode="after")
+    def _know_the_column(self, info: ValidationInfo) -> Self:
+        self._named_like = named_like(self.column or "", _registry(info))
+        return self
 
     @model_validator(mode="after")
     def _one_definition(self) -> Self:
@@ -74,20 +83,18 @@ class Outcome(Options):
         return self.instrument.cutoff if self.cutoff is None and self.instrument else self.cutoff
 
     @property
-    def scale(self) -> Instrument | None:
+    def scale(self) -> InstrumentSpec | None:
         """The instrument of its items: the one given, or the one that its column is named like."""
-        key = re.sub("total|score|sum", "", instrument_key(self.column or ""))
-        known = INSTRUMENTS.get(key)
-        return self.instrument or (Instrument.model_validate(known) if known else None)
+        return self.instrument or self._named_like
 
     @property
     def severity(self) -> dict[str, float]:
         """The bands in force, lowest first. A column named like an instrument has its bands."""
-        usual = self.instrument.bands if self.instrument else _bands_of(self.column or "")
+        usual = self.scale.bands if self.scale else {}
         bands = sorted((self.bands or usual).items(), key=lambda band: band[1])
         return dict(bands) if len(bands) > 1 else {}
 
 
-def _bands_of(instrument: str) -> dict[str, float]:
-    known = INSTRUMENTS.get(instrument_key(instrument))
-    return Instrument.model_validate(known).bands if known else {}
+def _registry(info: ValidationInfo) -> Registry:
+    registry: Registry = info.context["registry"] if info.context else Registry()
+    return registry

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -13,13 +13,15 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_serializer,
     model_validator,
 )
 
-from prescreen.components import Component, Kind, Options
 from prescreen.errors import InputError, Problem, SpecError
-from prescreen.registry import Registry
+from prescreen.plugin.components import Component, Kind, Options
+from prescreen.plugin.registry import Registry
 from prescreen.spec.messages import problems_of
+from prescreen.spec.metrics import TUNABLE
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -29,6 +31,9 @@ class Ref(Options):
 
     model_config = ConfigDict(serialize_by_alias=True)
     kind: ClassVar[Kind]
+    built_in: ClassVar[Collection[str]] = ()
+    """Names of this kind that the core carries out itself."""
+    keeps_defaults: ClassVar[bool] = True
 
     use: str
     options: dict[str, Any] = Field(default={}, alias="with", validate_default=True)
@@ -41,9 +46,9 @@ class Ref(Options):
     @field_validator("use")
     @classmethod
     def _installed(cls, name: str, info: ValidationInfo) -> str:
-        if info.context:
+        if info.context and name not in cls.built_in:
             try:
-                info.context["registry"].find(cls.kind, name)
+                info.context["registry"].find(cls.kind, name, cls.built_in)
             except InputError as error:
                 raise ValueError(error) from None
         return name
@@ -51,13 +56,20 @@ class Ref(Options):
     @field_validator("options")
     @classmethod
     def _filled(cls, options: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
-        if not info.context or "use" not in info.data:
+        if (name := info.data.get("use")) in cls.built_in and options:
+            raise ValueError(f"The {cls.kind} {name} has no options. Drop `with`.")
+        if not info.context or name is None or name in cls.built_in:
             return options
         component = info.context["registry"].find(cls.kind, info.data["use"]).cls
         try:
-            return dict(validate(component, options, **info.context).model_dump(mode="json"))
+            checked = validate(component, options, **info.context)
         except InputError as error:
             raise ValueError(error) from None
+        return dict(checked.model_dump(mode="json", exclude_defaults=not cls.keeps_defaults))
+
+    @property
+    def is_plugin(self) -> bool:
+        return self.use not in self.built_in
 
     def build(self, registry: Registry) -> Any:
         """The component itself."""
@@ -97,8 +109,50 @@ class ExplainerRef(Ref):
     kind = "explainer"
 
 
+class _Brief(Ref):
+    """Is written back as a bare name, unless an option differs from its default."""
+
+    keeps_defaults = False
+
+    @model_serializer
+    def _written(self) -> Any:
+        return {"use": self.use, "with": self.options} if self.options else self.use
+
+    def __str__(self) -> str:
+        options = ", ".join(f"{name} {value}" for name, value in self.options.items())
+        return f"{self.use} ({options})" if options else self.use
+
+
+class MetricRef(_Brief):
+    """The type of an option that names a metric. `context.metric` takes it."""
+
+    kind = "metric"
+    built_in = TUNABLE
+
+
+class ImputerRef(_Brief):
+    kind = "imputer"
+    built_in = ("own_answer", "mean", "median", "most_frequent", "none")
+
+
+class AnalysisRef(_Brief):
+    kind = "analysis"
+
+
+class ReportRef(_Brief):
+    kind = "report"
+
+
+class ExporterRef(_Brief):
+    kind = "exporter"
+
+
+class InstrumentRef(_Brief):
+    kind = "instrument"
+
+
 REFS: Mapping[Kind, type[Ref]] = {
-    ref.kind: ref for ref in (DatasetRef, NoiseRef, SelectorRef, ModelRef, ExplainerRef)
+    ref.kind: ref for base in (Ref, _Brief) for ref in base.__subclasses__() if ref is not _Brief
 }
 
 
@@ -122,12 +176,12 @@ def validate(cls: type[T], value: Any, registry: Registry, folder: Path = Path()
 
 def components_in(value: Any, registry: Registry) -> Iterator[Component]:
     """Every component that a part of a spec names, nested ones included."""
-    if isinstance(value, Ref):
+    if isinstance(value, Ref) and value.is_plugin:
         component = value.build(registry)
         yield component
         yield from components_in(component, registry)
     if isinstance(value, BaseModel):
         value = [field for _, field in value]
-    if isinstance(value, list | tuple):
-        for item in value:
+    if isinstance(value, list | tuple | dict):
+        for item in value.values() if isinstance(value, dict) else value:
             yield from components_in(item, registry)

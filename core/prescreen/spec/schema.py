@@ -7,10 +7,9 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, models_json_schema
 
-from prescreen.registry import Registry
+from prescreen.plugin.registry import Registry
 from prescreen.spec.columns import Condition
-from prescreen.spec.instruments import Instrument
-from prescreen.spec.metric_ref import MetricRef
+from prescreen.spec.instruments import InstrumentSpec
 from prescreen.spec.refs import Ref
 from prescreen.spec.stages import Balance, Stages, Tune
 from prescreen.spec.study import Shortcut, Study
@@ -42,15 +41,15 @@ def _with_short_forms(
     if cls in (Balance, Shortcut, Tune):
         names = whole["properties"]["search" if cls is Tune else "use"]["enum"]
         return {"anyOf": [{"enum": [*names, "none"]}, whole]}
-    if cls in (Instrument, MetricRef):
-        return {"anyOf": [{"type": "string"}, whole]}
+    if cls is InstrumentSpec:
+        return {"anyOf": [{"type": "string", "examples": registry.names("instrument")}, whole]}
     return {"anyOf": [{"not": {"type": "object"}}, whole]} if cls is Condition else whole
 
 
 def _component_schema(
     cls: type[Ref], whole: JsonSchemaValue, registry: Registry
 ) -> JsonSchemaValue:
-    names = {"enum": registry.names(cls.kind)}
+    names = {"enum": [*cls.built_in, *registry.names(cls.kind)]}
     whole["properties"]["use"] = names
     whole["allOf"] = [
         {

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
 from prescreen import limits
-from prescreen.components import Options
 from prescreen.errors import InputError, Problems, SpecError
+from prescreen.plugin.components import Options
 from prescreen.spec.fields import CanBeOff, Names, Rate
-from prescreen.spec.metric_ref import MetricRef
-from prescreen.spec.refs import ModelRef, NoiseRef, SelectorRef, validate
+from prescreen.spec.refs import ImputerRef, MetricRef, ModelRef, NoiseRef, SelectorRef, validate
 
 
 class Harden(NoiseRef):
@@ -26,8 +26,10 @@ class Prepare(Options):
     """How answers become numbers. All of it is learned on training rows."""
 
     max_missing: Rate = Field(1.0, description="Drop questions with a larger missing share.")
-    impute: Literal["own_answer", "mean", "median", "most_frequent", "em", "none"] = Field(
-        "own_answer", description="`own_answer` keeps missing as an answer of its own."
+    impute: ImputerRef = Field(
+        default_factory=lambda: ImputerRef(use="own_answer"),
+        description="`own_answer` keeps missing as an answer of its own. Or `mean`, `median`, "
+        "`most_frequent`, `none`, or an imputer.",
     )
     encode: Literal["one_hot", "ordinal"] = "one_hot"
     bins: Annotated[int, Field(ge=2, le=limits.ANSWERS.most)] | None = Field(
@@ -70,6 +72,16 @@ class Range(Options):
             raise ValueError("A range needs low < high, and low > 0 on a log scale.")
         return self
 
+    @property
+    def is_whole(self) -> bool:
+        return isinstance(self.low, int) and isinstance(self.high, int)
+
+    def at(self, position: float) -> float:
+        """The value this far along it, from 0 to 1."""
+        low, high = self.low, self.high
+        value = low * (high / low) ** position if self.log else low + (high - low) * position
+        return round(value) if self.is_whole else min(float(value), float(high))
+
 
 class Tune(Options):
     """A search over the model's options, on inner splits of the training rows."""
@@ -86,6 +98,23 @@ class Tune(Options):
     @classmethod
     def _expand(cls, value: Any) -> Any:
         return {"search": value} if isinstance(value, str) else value
+
+    @property
+    def grid(self) -> dict[str, list[Any]]:
+        """The values of each option that a grid tries: three of a range."""
+        return {
+            name: [*dict.fromkeys(map(own.at, (0, 0.5, 1)))] if isinstance(own, Range) else own
+            for name, own in self.space.items()
+        }
+
+    @property
+    def candidates(self) -> int:
+        """How many settings it tries."""
+        grid = math.prod(map(len, self.grid.values()))
+        if self.search == "grid":
+            return grid
+        finite = not any(isinstance(values, Range) for values in self.space.values())
+        return min(grid, self.trials) if finite else self.trials
 
 
 class Sensitivity(Options):

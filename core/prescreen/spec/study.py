@@ -5,17 +5,24 @@ from __future__ import annotations
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from prescreen.components import Options
+from prescreen.plugin.components import Options
 from prescreen.spec.columns import Columns, Condition
 from prescreen.spec.fields import Names, OneOrMore, Rate, Share
-from prescreen.spec.metric_ref import MetricName
 from prescreen.spec.outcomes import Outcome
-from prescreen.spec.refs import DatasetRef, ExplainerRef, NoiseRef
+from prescreen.spec.refs import (
+    AnalysisRef,
+    DatasetRef,
+    ExplainerRef,
+    MetricRef,
+    NoiseRef,
+    ReportRef,
+)
 from prescreen.spec.stages import ModelSpec, Stages
 
 DEFAULT_MODELS = ["logistic", "auto"]
+DEFAULT_REPORTS = ["html"]
 
 ShortcutName = Literal[
     "outcome_items", "split_rows", "balance_before_split", "select_before_split", "tune_on_test"
@@ -89,11 +96,23 @@ class NoiseSpec(ForModels, NoiseRef):
 
     name: str = Field("", description="Its name in `condition`; by default, `use`.")
     rates: Annotated[list[Rate], OneOrMore, Field(min_length=1)] = [0.1]
-    when: Annotated[list[Literal["test", "train", "both"]], OneOrMore, Field(min_length=1)] = [
-        "test"
-    ]
+    when: Annotated[list[Literal["test", "train", "both"]], OneOrMore] = Field(
+        [], validate_default=True, description="By default `test`; for noise in outcomes, `train`."
+    )
     repeats: int = Field(1, ge=1, description="Draws of the noise, over which metrics average.")
     by_question: bool = Field(True, description="Also score each question's errors alone.")
+
+    @field_validator("when")
+    @classmethod
+    def _possible(cls, when: list[str], info: ValidationInfo) -> list[str]:
+        name = info.data.get("use")
+        if not (
+            name and info.context and info.context["registry"].find("noise", name).cls.training_only
+        ):
+            return when or ["test"]
+        if set(when) - {"train"}:
+            raise ValueError(f"{name} strikes only training rows. Give `when: train`.")
+        return ["train"]
 
     @property
     def title(self) -> str:
@@ -131,7 +150,7 @@ class Shortcut(ForModels):
 
 
 class Study(Options):
-    """A prescreen study."""
+    """A study's spec, with every default filled in. Its fields are the YAML file's keys."""
 
     title: str = "Prescreening study"
     seed: int = Field(0, ge=0, description="Every random draw derives from it.")
@@ -147,11 +166,19 @@ class Study(Options):
     )
     models: list[ModelSpec] = Field([], min_length=1, description="By default, logistic and auto.")
     noise: Annotated[list[NoiseSpec], OneOrMore] = []
-    compare_variants: MetricName = Field(
-        "auc", description="The metric that the report draws across a model's `vary` variants."
+    compare_variants: MetricRef = Field(
+        default_factory=lambda: MetricRef(use="auc"),
+        description="The metric that the report draws across a model's `vary` variants.",
     )
     explain: Annotated[list[ExplainSpec], OneOrMore] = []
     expect: dict[str, Literal["rises", "falls"]] = Field(
-        {}, description="Which way risk should move along a question's answers, for the audit."
+        {}, description="Which way risk should move along a question's answers."
     )
     shortcuts: Annotated[list[Shortcut], OneOrMore] = []
+    metrics: Annotated[list[MetricRef], OneOrMore] = Field(
+        [], description="Plugins' metrics to report, beside those that always are."
+    )
+    analyses: Annotated[list[AnalysisRef], OneOrMore] = Field(
+        [], description="Analyses to run, beside those that always do."
+    )
+    reports: Annotated[list[ReportRef], OneOrMore] = Field([], description="By default, html.")

@@ -10,13 +10,14 @@ from typing import Any
 import joblib
 import pandas as pd
 
-from prescreen import storable
-from prescreen.components import Component
-from prescreen.registry import Registry
+from prescreen.plugin.components import Component
+from prescreen.plugin.registry import Registry
 from prescreen.spec.refs import REFS, validate
 from prescreen.spec.stages import ModelSpec
+from prescreen.storage import storable
 from prescreen.testing.exercises import EXERCISES, require
 from prescreen.testing.samples import make_context
+from prescreen.testing.studies import IN_A_STUDY
 
 
 def check(
@@ -46,7 +47,7 @@ def _exercise(cls: type[Component], spec: dict[str, Any], plugins: list[type[Com
     # A new folder each time, so that nothing cached can stand in for the work.
     with tempfile.TemporaryDirectory() as folder:
         context = make_context(Path(folder), plugins)
-        return storable.loads(storable.dumps(EXERCISES[cls.kind](spec, context)))
+        return storable.loads(storable.dumps({**EXERCISES, **IN_A_STUDY}[cls.kind](spec, context)))
 
 
 def _same(one: Any, other: Any) -> bool:

@@ -1,22 +1,27 @@
-"""For each kind: use a component once, check what is due, and return what it gave."""
+"""For each kind that needs no study: use a component, check it, and return what it gave."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from prescreen.cohort.sheet import Sheet
 from prescreen.cohort.source import default_outcomes, load_data
-from prescreen.components import Kind, Selection
 from prescreen.errors import PluginError, Problems
-from prescreen.pipeline.context import Context
-from prescreen.pipeline.rows import Rows
-from prescreen.runner.noise import check_order
-from prescreen.saved.file import serialise
+from prescreen.fitting.archive import serialise
+from prescreen.fitting.context import Context
+from prescreen.fitting.rows import Rows
+from prescreen.metrics.measure import measure
+from prescreen.metrics.scored import Scored
+from prescreen.plugin.components import Kind, Selection
+from prescreen.running.preflight import check_order
 from prescreen.spec.columns import Columns
+from prescreen.spec.outcomes import Outcome
+from prescreen.spec.refs import validate
 from prescreen.testing.samples import make_rows
 
 Spec = dict[str, Any]
@@ -51,7 +56,7 @@ def _dataset(spec: Spec, context: Context) -> Any:
     sheet = Sheet(data, Columns(), Problems())
     unknown = set(map(str, data.codebook)) - set(map(str, data.table.columns))
     require(not unknown, f"Its codebook has columns that its table lacks: {sorted(unknown)[:5]}.")
-    for outcome in default_outcomes(data).values():
+    for outcome in default_outcomes(data, context.registry).values():
         sheet.match(filter(None, [outcome.column, *outcome.items]))
     new = load_data(spec, context.registry, "prediction")
     served, studied = (s.people.max() for s in (Sheet(new, Columns(), Problems()), sheet))
@@ -67,10 +72,12 @@ def _noise(spec: Spec, context: Context) -> Any:
         np.array_equal(rows.with_answers(a).codes, rows.codes, equal_nan=True) for a in (none, some)
     ]
     require(same[0], "It changes answers at a rate of 0.")
-    require(not same[1], "It changes no answer at a rate of 0.5.")
+    flips = [noise.flips(rows, rate, np.random.default_rng(0)) for rate in (0.0, 0.5)]
+    require(not np.any(flips[0]), "It flips outcomes at a rate of 0.")
+    require(not same[1] or np.any(flips[1]), "It changes nothing at a rate of 0.5.")
     with _as_failure():
         check_order(noise, rows)
-    return rows.with_answers(some).codes
+    return [rows.with_answers(some).codes, flips[1]]
 
 
 def _selector(spec: Spec, context: Context) -> Any:
@@ -112,10 +119,56 @@ def _explainer(spec: Spec, context: Context) -> Any:
     return {"values": found.values, "details": dict(found.details)}
 
 
+def _imputer(spec: Spec, context: Context) -> Any:
+    model = {"use": "logistic", "prepare": {"impute": spec}}
+    with _as_failure():
+        preparer = context.fit(model, make_rows()).preparer
+    codes = make_rows(seed=1).codes
+    given = preparer.encoded(codes, gaps=True)
+    for table in preparer.completions(codes):
+        require((table == given)[~np.isnan(given)].all(), "It changes answers that were given.")
+    return _model(model, context)
+
+
+def _metric(spec: Spec, context: Context) -> Any:
+    rng, metric = np.random.default_rng(0), context.component("metric", spec)
+    truth, counts = rng.random(200) < 0.3, rng.integers(0, 4, 200)
+    risk = 0.3 * truth + 0.7 * rng.random(200)
+    scored = replace(Scored.plain(truth, risk, risk >= 0.5), unit=np.arange(200))
+
+    def value(own: Scored, multipliers: Any = None) -> Any:
+        return measure(own, 0.8, multipliers, [metric.name], {metric.name: metric})[metric.name]
+
+    weighted = value(scored, np.column_stack([np.ones(200), counts]))
+    require(np.shape(weighted) == (2,), "It must give a value for each weighting.")
+    require(np.isfinite(weighted).all(), "It has no value on ordinary predictions.")
+    repeated = value(scored[np.repeat(np.arange(200), counts)])
+    require(np.allclose(weighted[1], repeated), "A weight of 2 must count as two rows do.")
+    return weighted
+
+
+def _instrument(spec: Any, context: Context) -> Any:
+    own = context.component("instrument", spec)
+    (low, high), items = own.range, range(1, own.length + 1)
+    require(
+        low * own.length < own.cutoff <= high * own.length,
+        "No total is below its cutoff, or none reaches it.",
+    )
+    require({*own.reverse, own.self_harm or 1} <= {*items}, "It names an item that it lacks.")
+    require(
+        all(low <= n <= high for n in own.wording.values()), "Its wording scores outside its range."
+    )
+    require(len(own.answers) in (0, high - low + 1), "`answers` must word each score.")
+    return validate(Outcome, {"instrument": own.name, "items": "*"}, context.registry).model_dump()
+
+
 EXERCISES: Mapping[Kind, Callable[[Spec, Context], Any]] = {
     "dataset": _dataset,
     "noise": _noise,
     "selector": _selector,
     "model": _model,
     "explainer": _explainer,
+    "imputer": _imputer,
+    "metric": _metric,
+    "instrument": _instrument,
 }

@@ -11,21 +11,21 @@ import pandas as pd
 
 from prescreen.cohort.roles import question_of
 from prescreen.cohort.sheet import Sheet
-from prescreen.components import Component
-from prescreen.data import Data
 from prescreen.errors import Problems
-from prescreen.hashing import key_of
-from prescreen.pipeline.context import Context
-from prescreen.pipeline.rows import Rows
-from prescreen.registry import Registry
+from prescreen.fitting.context import Context
+from prescreen.fitting.rows import Rows
+from prescreen.plugin.components import Component
+from prescreen.plugin.data import Data
+from prescreen.plugin.registry import Registry
 from prescreen.spec.columns import Columns
-from prescreen.store import Store
+from prescreen.storage.hashing import key_of
+from prescreen.storage.store import Store
 
 
 def make_context(
     folder: str | os.PathLike[str], plugins: Iterable[type[Component]] = ()
 ) -> Context:
-    """A context that keeps its cache in `folder`."""
+    """A context that keeps its cache in `folder`, and knows `plugins` beside those installed."""
     return Context(Registry(plugins), Store(Path(folder)))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Literal, Self
 
@@ -48,3 +49,10 @@ class Demo(prescreen.Dataset):
 @prescreen.hookimpl
 def prescreen_datasets() -> list[type[prescreen.Dataset]]:
     return [Demo]
+
+
+@prescreen.hookimpl
+def prescreen_commands() -> list[Callable[..., None]]:
+    from prescreen_demo.command import demo
+
+    return [demo]

@@ -15,6 +15,7 @@ class Nhanes(prescreen.Dataset):
     """NHANES tables joined on SEQN, with the outcome `depression`: a PHQ-9 of 10 or more."""
 
     name = "nhanes"
+    reads_folder = True
     file_options = ("cycle", "tables", "download", "url")
     path: Path = Field(description="The folder of CDC's tables and codebook pages, at any depth.")
     cycle: list[str] = Field([], description="Such as 2015-2016; by default, all found are pooled.")

@@ -5,9 +5,9 @@ import pyarrow as pa
 from pyarrow import compute, feather, parquet
 
 from prescreen import Data, Entry, limits
-from prescreen_table.dataset import AS_WRITTEN, Table
 from prescreen_table.files import File, damaged
 from prescreen_table.layout import named
+from prescreen_table.options import AS_WRITTEN, TableOptions
 
 
 def _parquet(source: pa.BufferReader) -> pa.Table:
@@ -27,7 +27,7 @@ def _parquet(source: pa.BufferReader) -> pa.Table:
 FORMATS = {"Parquet": _parquet, "Feather": feather.read_table}
 
 
-def read(file: File, options: Table) -> Data:
+def read(file: File, options: TableOptions) -> Data:
     try:
         table = FORMATS[file.format](pa.BufferReader(file.content))
     except (pa.ArrowException, OSError) as error:

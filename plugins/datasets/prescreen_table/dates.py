@@ -15,7 +15,7 @@ from prescreen_table.cells import (
     text_columns,
     with_columns,
 )
-from prescreen_table.dataset import AS_WRITTEN
+from prescreen_table.options import AS_WRITTEN
 
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {

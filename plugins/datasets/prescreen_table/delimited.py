@@ -12,15 +12,15 @@ import chardet
 from prescreen import Data, DataError, limits
 from prescreen_table.body import Body, Record
 from prescreen_table.cells import noted
-from prescreen_table.dataset import Table
 from prescreen_table.files import File
 from prescreen_table.layout import HEAD, find_header, table_of
+from prescreen_table.options import TableOptions
 
 # A survey has too little prose to tell other code pages apart; those need `encoding`.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
-def read(file: File, options: Table) -> tuple[Data, str]:
+def read(file: File, options: TableOptions) -> tuple[Data, str]:
     """The cells, and what separates them."""
     breaks = max(file.content.count(b"\n"), file.content.count(b"\r"))
     limits.ROWS.check(breaks - 1)

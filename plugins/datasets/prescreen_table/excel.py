@@ -8,12 +8,12 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 
 from prescreen import Data, DataError, archives
 from prescreen_table.cells import as_text
-from prescreen_table.dataset import Table
 from prescreen_table.files import File, damaged
 from prescreen_table.layout import HEAD, find_header, table_of
+from prescreen_table.options import TableOptions
 
 
-def read(file: File, options: Table) -> Data:
+def read(file: File, options: TableOptions) -> Data:
     archives.check_workbook(file.content)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.content))

@@ -5,11 +5,11 @@ import pandas as pd
 
 from prescreen import Data, Entry, limits
 from prescreen_table.cells import as_text
-from prescreen_table.dataset import AS_WRITTEN, Table
 from prescreen_table.layout import named
+from prescreen_table.options import AS_WRITTEN, TableOptions
 
 
-def read(frame: pd.DataFrame, options: Table) -> Data:
+def read(frame: pd.DataFrame, options: TableOptions) -> Data:
     """Named levels of the index are columns. The table's index is each row's place in the frame."""
     limits.check_table(*frame.shape)
     pairs = [(_name(name, place), cells) for place, (name, cells) in enumerate(frame.items())]

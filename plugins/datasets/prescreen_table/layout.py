@@ -12,7 +12,7 @@ import pandas as pd
 
 from prescreen import Data, DataError, Entry
 from prescreen_table.cells import NO_VALUE, distinct, filled_counts, noted, without_rows
-from prescreen_table.dataset import Table
+from prescreen_table.options import TableOptions
 
 HEAD = 60
 """The header is sought among this many rows."""
@@ -47,7 +47,7 @@ def is_comment(row: Row) -> bool:
 
 
 def table_of(
-    header: Row, columns: Sequence[pd.Categorical], lines: np.ndarray, options: Table
+    header: Row, columns: Sequence[pd.Categorical], lines: np.ndarray, options: TableOptions
 ) -> Data:
     """The named columns, with the rows that hold answers."""
     headed = list(zip_longest(header, columns, fillvalue=""))
@@ -68,7 +68,7 @@ def table_of(
     return _without_totals(_without_subheader(data))
 
 
-def named(columns: Sequence[tuple[str, T]], options: Table) -> dict[str, T]:
+def named(columns: Sequence[tuple[str, T]], options: TableOptions) -> dict[str, T]:
     """Columns by name, with a header that appears twice settled as the options say."""
     names = [" ".join(name.split()) for name, _ in columns]
     twice = [name for name, n in Counter(names).items() if n > 1]

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from prescreen import Data, DataError, Entry, Request
 from prescreen_table import arrow, delimited, excel, frame, qualtrics, redcap, statistical
-from prescreen_table.dataset import Table
 from prescreen_table.dates import read_dates
 from prescreen_table.files import open_file
 from prescreen_table.numbers import read_numbers
+from prescreen_table.options import TableOptions
 
 _FRAME = "the data frame"
 _ID = re.compile(
@@ -25,7 +25,7 @@ _READERS = {
 }
 
 
-def read(options: Table, request: Request) -> Data:
+def read(options: TableOptions, request: Request) -> Data:
     given, wanted = request.frame, request.wanted
     with _blaming(options.path if given is None else _FRAME):
         data, separator = _cells(options) if given is None else (frame.read(given, options), "")
@@ -64,7 +64,7 @@ def _unused_as_text(data: Data, wanted: Collection[str]) -> Data:
     return replace(data, codebook={name: Entry(type="text") for name in unused} | {**data.codebook})
 
 
-def _cells(options: Table) -> tuple[Data, str]:
+def _cells(options: TableOptions) -> tuple[Data, str]:
     """The cells as they are written, and in a text file what separates them."""
     file = open_file(options.path, options.member)
     if options.sheet is not None and file.format != "Excel":
@@ -74,11 +74,11 @@ def _cells(options: Table) -> tuple[Data, str]:
     return _READERS[file.format](file, options), ""
 
 
-def _describe_redcap(data: Data, options: Table) -> Data:
+def _describe_redcap(data: Data, options: TableOptions) -> Data:
     if options.dictionary is None or statistical.catalog(options):
         return redcap.recognise(data)
     with _blaming(options.dictionary):
-        fields = redcap.fields_of(_cells(Table(path=options.dictionary))[0].table)
+        fields = redcap.fields_of(_cells(TableOptions(path=options.dictionary))[0].table)
     return redcap.describe(data, fields)
 
 

@@ -12,8 +12,8 @@ import pandas as pd
 import pyreadstat
 
 from prescreen import Data, DataError, Entry, limits
-from prescreen_table.dataset import Table
 from prescreen_table.files import File, damaged
+from prescreen_table.options import TableOptions
 
 FORMATS = {
     "SPSS": pyreadstat.read_sav,
@@ -24,7 +24,7 @@ FORMATS = {
 _ERRORS = (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError)
 
 
-def read(file: File, options: Table) -> Data:
+def read(file: File, options: TableOptions) -> Data:
     try:
         parse = partial(FORMATS[file.format], **_arguments(file, options))
         claimed = parse(io.BytesIO(file.content), metadataonly=True)[1]
@@ -48,13 +48,13 @@ def read(file: File, options: Table) -> Data:
     return Data(pd.DataFrame(columns, copy=False), codebook)
 
 
-def catalog(options: Table) -> Path | None:
+def catalog(options: TableOptions) -> Path | None:
     """SAS keeps answer labels in a file of their own."""
     path = options.dictionary
     return path if path and path.suffix.lower() == ".sas7bcat" else None
 
 
-def _arguments(file: File, options: Table) -> dict[str, object]:
+def _arguments(file: File, options: TableOptions) -> dict[str, object]:
     if file.format == "SAS transport":
         # This format does not record its encoding.
         return {"encoding": options.encoding or "WINDOWS-1252"}
@@ -62,7 +62,7 @@ def _arguments(file: File, options: Table) -> dict[str, object]:
     return {"encoding": options.encoding, "user_missing": file.format == "SPSS"}
 
 
-def _answer_labels(meta: Any, options: Table) -> Mapping[str, Mapping[Any, str]]:
+def _answer_labels(meta: Any, options: TableOptions) -> Mapping[str, Mapping[Any, str]]:
     path = catalog(options)
     if path is None:
         return dict(meta.variable_value_labels)

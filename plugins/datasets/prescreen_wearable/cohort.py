@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import prescreen
 from prescreen_wearable.daily import check_names, read_daily
-from prescreen_wearable.dataset import Wearable
 from prescreen_wearable.folder import open_folder
+from prescreen_wearable.options import WearableOptions
 from prescreen_wearable.people import People
 from prescreen_wearable.prediction import for_prediction
 from prescreen_wearable.records import Records
@@ -13,7 +13,7 @@ from prescreen_wearable.study import for_study
 from prescreen_wearable.tables import Table
 
 
-def load(options: Wearable, request: prescreen.Request) -> prescreen.Data:
+def load(options: WearableOptions, request: prescreen.Request) -> prescreen.Data:
     folder = open_folder(options, request)
     if request.purpose == "study":
         check_names(folder.daily, options)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import prescreen
-from prescreen_wearable.dataset import Wearable
+from prescreen_wearable.options import WearableOptions
 from prescreen_wearable.people import People
 from prescreen_wearable.tables import Table, matching
 from prescreen_wearable.windows import Days, Values, Whole, person_days
@@ -36,7 +36,7 @@ class _Part:
 
 
 def read_daily(
-    tables: Sequence[Table], people: People, options: Wearable, notes: list[str]
+    tables: Sequence[Table], people: People, options: WearableOptions, notes: list[str]
 ) -> list[Daily]:
     alike: dict[frozenset[str], list[_Part]] = {}
     for table in tables:
@@ -59,7 +59,7 @@ def read_daily(
     return [_named_apart(daily, counts) for daily in found]
 
 
-def check_names(tables: Sequence[Table], options: Wearable) -> None:
+def check_names(tables: Sequence[Table], options: WearableOptions) -> None:
     names = list(dict.fromkeys(name for table in tables for name in table.answers))
     for pattern in [*options.measures, *options.valid]:
         if names and not matching(names, [pattern]):
@@ -90,7 +90,7 @@ def _measures(table: Table, notes: list[str]) -> dict[str, Values]:
     return found
 
 
-def _blank_impossible(values: Values, name: str, options: Wearable) -> int:
+def _blank_impossible(values: Values, name: str, options: WearableOptions) -> int:
     outside = np.zeros(len(values), dtype=bool)
     for pattern, (low, high) in options.valid.items():
         if matching([name], [pattern]):

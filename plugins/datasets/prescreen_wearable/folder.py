@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import prescreen
-from prescreen_wearable.dataset import Wearable
+from prescreen_wearable.options import WearableOptions
 from prescreen_wearable.questionnaire import Phq, phq_in
 from prescreen_wearable.tables import Table, matching
 
@@ -37,7 +37,7 @@ class Folder:
         return phq_in(self.questionnaire) if self.questionnaire else Phq()
 
 
-def open_folder(options: Wearable, request: prescreen.Request) -> Folder:
+def open_folder(options: WearableOptions, request: prescreen.Request) -> Folder:
     """Files that the options name take their part, and the others take the one that they fit."""
     if not options.path.is_dir():
         raise prescreen.DataError(
@@ -71,7 +71,7 @@ def open_folder(options: Wearable, request: prescreen.Request) -> Folder:
     return Folder(daily, asked[0] if asked else None, facts)
 
 
-def _files(options: Wearable, role: str, request: prescreen.Request) -> list[Path]:
+def _files(options: WearableOptions, role: str, request: prescreen.Request) -> list[Path]:
     """New people's files may be named otherwise, so for them a name need not match."""
     found: list[Path] = []
     for pattern in getattr(options, role) or []:
@@ -105,7 +105,7 @@ def _is_piece(table: Table, dated: Mapping[frozenset[str], int]) -> bool:
 
 
 def _check(
-    options: Wearable, daily: list[Table], asked: list[Table], request: prescreen.Request
+    options: WearableOptions, daily: list[Table], asked: list[Table], request: prescreen.Request
 ) -> None:
     if not daily:
         cause = "The folder has no daily table."

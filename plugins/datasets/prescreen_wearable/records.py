@@ -12,9 +12,9 @@ import pandas as pd
 
 import prescreen
 from prescreen_wearable.daily import Daily
-from prescreen_wearable.dataset import Wearable
 from prescreen_wearable.filters import Mask
 from prescreen_wearable.folder import Folder
+from prescreen_wearable.options import WearableOptions
 from prescreen_wearable.people import People
 from prescreen_wearable.tables import Table
 from prescreen_wearable.windows import SUMMARIES, Whole, Windows, summarise
@@ -31,7 +31,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Records:
-    options: Wearable
+    options: WearableOptions
     folder: Folder
     people: People
     daily: Sequence[Daily]

@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import prescreen
-from prescreen_wearable.dataset import Wearable
+from prescreen_wearable.options import WearableOptions
 from prescreen_wearable.windows import Values, Whole
 
 _PERSON = re.compile(
@@ -41,7 +41,7 @@ def matching(names: Iterable[str], patterns: Iterable[str]) -> list[str]:
 class Table:
     file: Path
     data: prescreen.Data
-    options: Wearable
+    options: WearableOptions
 
     @property
     def name(self) -> str:

@@ -45,7 +45,7 @@ class Basis:
             counts = np.bincount(bins, minlength=len(edges[-1]) + 1)
             shares.append(counts / len(values))
             # `own_answer` ranks no answer last, where it is not part of the order.
-            apart = kind == "ordinal" and rows.preparation.impute == "own_answer"
+            apart = kind == "ordinal" and rows.preparation.impute.use == "own_answer"
             ordered = len(counts) - 1 - int(apart and blank[feature.question])
             shape = _shape(values, bins, counts, 0 if kind == "category" else ordered)
             shapes.append(sparse.coo_array(shape - shape[counts.argmax()]))

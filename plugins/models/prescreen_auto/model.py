@@ -17,6 +17,7 @@ class Auto(prescreen.Model):
     """
 
     name = "auto"
+    libraries = ("lightgbm",)
     # One column a question keeps a large survey small; the logistic member makes its own dummies.
     prepare = {"encode": "ordinal", "scale": "none"}
     space = {

@@ -41,6 +41,7 @@ class XGBoost(_Booster):
     """XGBoost's gradient-boosted trees."""
 
     name = "xgboost"
+    libraries = ("xgboost", "xgboost-cpu")
     trusted_types = ("prescreen_classic.portable.XGBoostTrees",)
     space = {
         "learning_rate": log_range(0.01, 0.2),
@@ -70,6 +71,7 @@ class LightGBM(_Booster):
     """LightGBM's gradient-boosted trees."""
 
     name = "lightgbm"
+    libraries = ("lightgbm",)
     trusted_types = ("prescreen_classic.portable.LightGBMTrees",)
     space = {
         "learning_rate": log_range(0.01, 0.2),

@@ -20,7 +20,7 @@ class Logistic(prescreen.Model):
     name = "logistic"
     prepare = {"scale": "two_sd"}
     space = {"C": log_range(1e-3, 10.0)}
-    trusted_types = ("prescreen_classic.portable.Line",)
+    trusted_types = ("prescreen_classic.portable.Linear",)
 
     C: Positive | Literal["auto"] = "auto"
     penalty: Penalty = "l2"
@@ -60,9 +60,9 @@ class Logistic(prescreen.Model):
         return f"logistic regression with {penalty} penalty{chosen}, C = {results.final['C']:.2g}"
 
     def portable(self, estimator: Any) -> Any:
-        from prescreen_classic.portable import Line
+        from prescreen_classic.portable import Linear
 
-        return Line(estimator.coef_, estimator.intercept_)
+        return Linear(estimator.coef_, estimator.intercept_)
 
     def details(self, estimator: Any, rows: prescreen.Rows) -> Mapping[str, Any]:
         from prescreen_classic.odds import log_odds

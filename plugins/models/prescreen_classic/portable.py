@@ -19,7 +19,7 @@ def _both_classes(risks: Any) -> NDArray[Any]:
 
 
 @dataclass
-class Line:
+class Linear:
     weights: NDArray[Any]
     intercept: NDArray[Any]
 

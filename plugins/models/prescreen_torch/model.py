@@ -17,6 +17,7 @@ class NetworkModel(prescreen.Model):
     """A subclass adds its own options, and `hidden_layers`."""
 
     requires = {"torch": "deep"}
+    libraries = ("torch",)
     trusted_types = ("prescreen_torch.network.Network",)
 
     epochs: int = Field(40, ge=1, description="The most passes over the training rows.")
@@ -49,7 +50,7 @@ class NetworkModel(prescreen.Model):
     def check(self, rows: prescreen.Rows) -> None:
         import numpy as np
 
-        if rows.preparation.impute == "none" and np.isnan(rows.prepared).any():
+        if rows.preparation.impute.use == "none" and np.isnan(rows.prepared).any():
             raise prescreen.DataError(
                 "A network cannot work on missing answers.",
                 "Choose another way to impute.",

@@ -48,7 +48,7 @@ class Network(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.epoch_ = self.epochs
         if self.metric is not None:
             self._choose_epoch(*self._split(X, y, rows))
-            if not self.refit or (rows is not None and rows.peek is not None):
+            if not self.refit or (rows is not None and rows.test_rows is not None):
                 return self
         for arrays in self._epochs((X, y, None) if rows is None else rows.balance(), self.epoch_):
             self.arrays_ = arrays
@@ -64,8 +64,8 @@ class Network(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 np.arange(len(y)), test_size=self.validation_share, stratify=y, random_state=seed
             )
             return (X[learn], y[learn], None), X[check], y[check]
-        if rows.peek is not None:
-            return rows.balance(), rows.peek.held_out_from(rows).prepared, rows.peek.truth
+        if rows.test_rows is not None:
+            return rows.balance(), rows.test_rows.held_out_from(rows).prepared, rows.test_rows.truth
         learn, check = rows.inner_splits(round(1 / self.validation_share))[0]
         # Without a refit this network is the one that stands, so it needs the final questions.
         own = rows.reselected(learn) if self.refit else rows

@@ -14,6 +14,7 @@ class BayesNet(prescreen.Selector):
     """The questions near the outcome in a Bayesian network, learned by IAMB with a bootstrap."""
 
     name = "bayesnet"
+    libraries = ("pgmpy",)
     all_cores = True
 
     keep: Literal["blanket", "connected"] = Field(

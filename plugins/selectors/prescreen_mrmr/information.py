@@ -32,7 +32,9 @@ def shared_information(rows: prescreen.Rows, bins: int) -> NDArray[np.float64]:
 
 def _answers(rows: prescreen.Rows, bins: int) -> Iterator[NDArray[np.intp]]:
     """Each question's answers, numbered. A blank is one only where the model can see blanks."""
-    impute = "own_answer" if rows.preparation.impute in ("own_answer", "none") else "most_frequent"
+    impute = (
+        "own_answer" if rows.preparation.impute.use in ("own_answer", "none") else "most_frequent"
+    )
     ranked = rows.prepared_with(bins=bins, encode="ordinal", impute=impute, scale="none")
     owners = np.array([feature.question for feature in ranked.features], dtype=object)
     for name in rows.names:

@@ -1,1 +1,0 @@
-"""Measures whether explanations deserve belief. It knows no explainer by name."""

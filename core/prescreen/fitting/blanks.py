@@ -1,0 +1,117 @@
+"""The risk of someone who left questions blank, and how high answers could take it.
+
+A person's blanks are taken in groups, within which every combination of answers is tried. The
+groups' moves of the log-odds add up. That is exact for a few blanks, and a form can do it too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from prescreen.fitting.distribution import Distribution, kinds_of
+
+Values = NDArray[np.float64]
+Risk = Callable[[Values], Values]
+
+EDGE = 1e-9
+"""How far risks are kept from 0 and 1, so that they have log-odds."""
+
+MOST_COMBINATIONS = 200
+"""Of the answers to one group of blanks."""
+
+_CELLS_AT_ONCE = 4_000_000
+
+Index = NDArray[np.intp]
+Group = tuple[Index, tuple[int, ...]]
+"""Some rows, and the places of questions that they all left blank."""
+
+
+def averaged(
+    risk: Risk, codes: Values, filled: Values, distributions: Sequence[Distribution]
+) -> Values:
+    """Each row's risk, averaged over the answers that such people give where `codes` is blank.
+
+    `filled` has a stand-in for each blank that the model learned nothing from.
+    """
+    own, moves = risk(filled), np.zeros(len(codes))
+    gaps, answers = np.isnan(codes) & ~np.isnan(filled), [d.values for d in distributions]
+    for (rows, places), risks in _tried(risk, filled, gaps, answers):
+        for place in places:
+            shares = distributions[place].answered[kinds_of(distributions, place, codes[rows])]
+            risks = np.einsum("ij,ij...->i...", shares, risks)
+        moves[rows] += _log_odds(risks) - _log_odds(own[rows])
+    return np.where(moves == 0, own, expit(_log_odds(own) + moves))
+
+
+def highest(
+    risk: Risk, gaps: NDArray[np.bool_], filled: Values, distributions: Sequence[Distribution]
+) -> tuple[Values, Index]:
+    """Each row's risk with the worst answers in its `gaps`, and the gap that matters most."""
+    own, moves = _log_odds(risk(filled)), np.zeros(len(filled))
+    largest, which = np.full(len(filled), -np.inf), np.full(len(filled), -1)
+    answers = [np.append(d.values, d.ends or ()) for d in distributions]
+    for (rows, places), risks in _tried(risk, filled, gaps, answers):
+        moves[rows] += np.maximum(
+            _log_odds(risks.reshape(len(rows), -1).max(axis=1)) - own[rows], 0
+        )
+        for axis, place in enumerate(places, 1):
+            worst = (
+                np.moveaxis(risks, axis, 1).reshape(len(rows), risks.shape[axis], -1).max(axis=2)
+            )
+            sway = np.ptp(_log_odds(worst), axis=1)
+            which[rows] = np.where(sway > largest[rows], place, which[rows])
+            largest[rows] = np.maximum(largest[rows], sway)
+    return np.asarray(expit(own + moves)), which
+
+
+def _groups(gaps: NDArray[np.bool_], sizes: Sequence[int]) -> dict[tuple[int, ...], list[int]]:
+    """Each group of blanks, and the rows that have it. A row's blanks join in their order."""
+    found: dict[tuple[int, ...], list[int]] = {}
+    for row, cells in groupby(np.argwhere(gaps).tolist(), itemgetter(0)):
+        places, count = list[int](), 1
+        for _, place in cells:
+            if places and count * sizes[place] > MOST_COMBINATIONS:
+                found.setdefault(tuple(places), []).append(row)
+                places, count = [], 1
+            places, count = [*places, place], count * sizes[place]
+        found.setdefault(tuple(places), []).append(row)
+    return found
+
+
+def _tried(
+    risk: Risk, filled: Values, gaps: NDArray[np.bool_], answers: Sequence[Values]
+) -> Iterator[tuple[Group, Values]]:
+    """Each group's risks, with an axis for its rows and one for each of its questions."""
+    most = max(1, _CELLS_AT_ONCE // filled.shape[1])
+    waiting: list[tuple[Group, Values]] = []
+    size = 0
+    for places, members in _groups(gaps, [len(own) for own in answers]).items():
+        grid = np.stack(np.meshgrid(*(answers[place] for place in places), indexing="ij"), axis=-1)
+        count = grid.size // len(places)
+        for rows in np.array_split(members, min(len(members), 1 + len(members) * count // most)):
+            changed = np.repeat(filled[rows], count, axis=0)
+            changed = changed.reshape(len(rows), *grid.shape[:-1], -1)
+            changed[..., places] = grid
+            waiting.append(((rows, places), changed))
+            # A call of the model costs more than many rows do.
+            if (size := size + len(rows) * count) >= most:
+                yield from _scored(risk, waiting)
+                waiting, size = [], 0
+    yield from _scored(risk, waiting) if waiting else ()
+
+
+def _scored(risk: Risk, waiting: Sequence[tuple[Group, Values]]) -> Iterator[tuple[Group, Values]]:
+    tables = [changed.reshape(-1, changed.shape[-1]) for _, changed in waiting]
+    risks = np.split(risk(np.vstack(tables)), np.cumsum([len(table) for table in tables])[:-1])
+    for (group, changed), own in zip(waiting, risks, strict=True):
+        yield group, own.reshape(changed.shape[:-1])
+
+
+def _log_odds(risks: Values) -> Values:
+    return np.asarray(logit(np.clip(risks, EDGE, 1 - EDGE)))

@@ -1,0 +1,47 @@
+"""Turns scores into risks. A calibration is two plain numbers, so it outlives any library."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy.special import expit, logit
+
+from prescreen.metrics.calibration import logistic_line
+from prescreen.metrics.scored import Floats
+
+# Keeps probabilities of exactly 0 or 1 from dragging the line, and ties no two scores.
+SQUEEZE = 1e-3
+_FLATTEST = 1e-3
+
+Calibration = tuple[float, float]
+"""An intercept and a slope."""
+
+
+def _log_odds(scores: Floats, margins: bool) -> Floats:
+    return scores if margins else logit(SQUEEZE + scores * (1 - 2 * SQUEEZE))
+
+
+def learn_calibration(
+    scores: Floats, truth: np.typing.NDArray[np.bool_], margins: bool
+) -> Calibration:
+    """Platt scaling, with a slope that is always positive so that no ranking is reversed."""
+    x, cases = _log_odds(scores, margins), truth.sum()
+    targets = np.where(truth, (cases + 1) / (cases + 2), 1 / (len(truth) - cases + 2))
+    centre, spread = x.mean(), x.std() or 1.0
+    intercept, slope = logistic_line((x - centre) / spread, targets, np.ones(len(x)))
+    if not slope >= _FLATTEST:
+        intercept, slope = logit(targets.mean()), _FLATTEST
+    return float(intercept - slope * centre / spread), float(slope / spread)
+
+
+def risks_of(scores: Floats, margins: bool, line: Calibration | None) -> Floats:
+    if line is None:
+        return expit(scores) if margins else scores
+    return np.asarray(expit(line[0] + line[1] * _log_odds(scores, margins)))
+
+
+def platt_scaling(scores: Floats, truth: np.typing.NDArray[np.bool_]) -> Callable[[Floats], Floats]:
+    """A rising logistic curve from any kind of score to a risk, learned on these rows."""
+    return partial(risks_of, margins=True, line=learn_calibration(scores, truth, True))

@@ -1,0 +1,138 @@
+"""A fitted model: from answers to risks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.fitting import blanks
+from prescreen.fitting.calibrate import SQUEEZE, Calibration, risks_of
+from prescreen.fitting.distribution import Distribution, made_up
+from prescreen.fitting.estimator import gives_margins, scores_of
+from prescreen.fitting.pooling import Pool
+from prescreen.fitting.prepare import Preparer
+from prescreen.fitting.rows import Rows
+from prescreen.fitting.state import fields_of, state_of
+from prescreen.plugin.questions import Question
+
+Values = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A model after all its stages, like a fitted pipeline: `risk` takes answers to risks.
+
+    It holds the `questions` that it kept, their preparation, the `estimator`, any calibration, and
+    the `threshold` from which a risk is flagged.
+    """
+
+    edge: ClassVar[float] = blanks.EDGE
+    most_combinations: ClassVar[int] = blanks.MOST_COMBINATIONS
+
+    questions: tuple[Question, ...]
+    preparer: Preparer
+    estimator: Any
+    """The fitted classifier, or the share of cases if no question was of use."""
+    calibration: Calibration | None
+    threshold: float
+    details: dict[str, Any] = field(default_factory=dict)
+    """What each stage left for the report. It is not saved with the model."""
+    portable: Callable[[Any], Any] | None = None
+    """Gives the form in which the estimator is saved."""
+    pools: tuple[Pool, ...] = ()
+    """How each question's rare answers are pooled. A model inside another has none."""
+    describe: Callable[[], tuple[Distribution, ...]] = tuple
+    """Gives `distributions`, which most fits never need."""
+
+    @property
+    def names(self) -> list[str]:
+        return [question.name for question in self.questions]
+
+    @property
+    def distributions(self) -> tuple[Distribution, ...]:
+        """How the training rows answered each question."""
+        return self.describe()
+
+    @property
+    def gives_margins(self) -> bool:
+        """Whether `scores` are margins, and not probabilities."""
+        return gives_margins(self.estimator)
+
+    @property
+    def squeeze(self) -> float:
+        """How far `scores` are drawn in from 0 and 1 before they are calibrated."""
+        return 0.0 if self.gives_margins else SQUEEZE
+
+    def made_up(self, count: int, rng: np.random.Generator) -> Values:
+        """Codes of people whose answers are drawn one by one, so that they are nobody's."""
+        return made_up(self.distributions, count, rng)
+
+    def risk(self, rows: Rows | Values) -> Values:
+        """The risk of each row; an array holds codes, with a column for each of `questions`.
+
+        A blank that training had too few of gives the mean risk over the likely answers.
+        """
+        codes = self._pooled(rows)
+        filled = self._filled(codes)
+        if filled is codes:
+            return self.plain_risk(codes)
+        return blanks.averaged(self.plain_risk, codes, filled, self.distributions)
+
+    def highest_risk(
+        self, codes: Values, gaps: NDArray[np.bool_]
+    ) -> tuple[Values, NDArray[np.intp]]:
+        """Each row's risk with the worst answers in its `gaps`, and the gap that matters most.
+
+        That is a place in `questions`, or -1.
+        """
+        filled = self._filled(self._pooled(codes))
+        return blanks.highest(self.plain_risk, gaps, filled, self.distributions)
+
+    def on(self, rows: Rows) -> Rows:
+        """The rows as this model sees them: its questions, with rare answers pooled."""
+        if not self.pools or rows.pools is not None:
+            return rows.keep(self.names)
+        return rows.pooled(self.questions, dict(zip(self.names, self.pools, strict=True)))
+
+    def plain_risk(self, codes: Values) -> Values:
+        """The risk of codes that are pooled already, with blanks as the preparation has them."""
+        return np.asarray(
+            np.mean([*map(self.risk_of_prepared, self.preparer.completions(codes))], 0)
+        )
+
+    def scores(self, codes: Values) -> Values:
+        """The estimator's own probabilities, or else its margins, before any calibration."""
+        return scores_of(self.estimator, self.preparer.transform(self._filled(self._pooled(codes))))
+
+    def risk_of_prepared(self, prepared: NDArray[Any]) -> Values:
+        """The risk of rows that are already as the estimator takes them."""
+        scores = scores_of(self.estimator, prepared)
+        return np.asarray(risks_of(scores, self.gives_margins, self.calibration), float)
+
+    def _pooled(self, rows: Rows | Values) -> Values:
+        codes = rows.codes_of(self.names) if isinstance(rows, Rows) else rows
+        if not self.pools:
+            return codes
+        return np.array([pool.apply(own) for pool, own in zip(self.pools, codes.T, strict=True)]).T
+
+    def _filled(self, codes: Values) -> Values:
+        """`codes` itself, if no blank needs a stand-in."""
+        if not self.pools:
+            return codes
+        fills = np.array([np.nan if pool.fill is None else pool.fill for pool in self.pools])
+        unlearned = np.isnan(codes) & ~np.isnan(fills)
+        return np.where(unlearned, fills, codes) if unlearned.any() else codes
+
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(Fitted(**fields_of(state))))
+
+
+# An ensemble's file names its members' class, so that must be the public name, which never moves.
+Fitted.__module__ = "prescreen"

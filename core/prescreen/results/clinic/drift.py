@@ -1,0 +1,70 @@
+"""Says how new people differ from the study's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prescreen.cohort.recipe import Answers
+from prescreen.cohort.where import kept_by, requirement
+from prescreen.errors import DataError
+from prescreen.fitting.distribution import Distribution
+from prescreen.plugin.questions import Question
+from prescreen.results.saved.model import SavedModel
+from prescreen.spec.columns import Condition
+
+# A share must move by this much, and by this many standard errors, to be worth a reader's time.
+_GAP, _ERRORS = 0.2, 4
+_TOLD = 5
+
+
+def differences(model: SavedModel, answers: Answers, risks: NDArray[np.float64]) -> Iterator[str]:
+    yield from _outside(model, answers)
+    scored = np.isfinite(risks)
+    if not scored.any():
+        return
+    shifts = [
+        _shift(question, model.fitted.distributions[place], answers.codes[scored, place])
+        for place, question in enumerate(model.fitted.questions)
+    ]
+    found = sorted(filter(None, shifts), reverse=True)
+    yield from (text for _, text in found[:_TOLD])
+    if len(found) > _TOLD:
+        yield f"Other questions that differ as much: {len(found) - _TOLD}."
+    now, then = risks[scored].mean(), model.held_out.mean_risk
+    if abs(now - then) > max(0.3 * then, _ERRORS * np.sqrt(then * (1 - then) / scored.sum())):
+        yield f"The mean risk is {now:.1%} here, and was {then:.1%} in the study."
+
+
+def _outside(model: SavedModel, answers: Answers) -> Iterator[str]:
+    for pattern, written in model.manifest.recipe.where.items():
+        # The column need not be there: it may be none of the model's questions.
+        with suppress(DataError):
+            column = answers.sheet[answers.sheet.one(pattern)]
+            condition = Condition.model_validate(written)
+            if count := (~kept_by(answers.sheet, column.name, condition)).sum():
+                yield f"In the study, {requirement(column, condition)}; {count:,} rows fail."
+
+
+def _shift(
+    question: Question, own: Distribution, values: NDArray[np.float64]
+) -> tuple[float, str] | None:
+    now, then = own.shares_in(values), own.shares.copy()
+    if question.is_number:
+        # A shift moves a little into each group, so groups are added up from the lowest.
+        now[:-1], then[:-1] = now[:-1].cumsum(), then[:-1].cumsum()
+        now[-2] = then[-2]
+    group = int(np.abs(now - then).argmax())
+    gap = abs(now[group] - then[group])
+    if gap < max(_GAP, _ERRORS * 0.5 / np.sqrt(len(values))):
+        return None
+    what = question.text(np.append(own.values, np.nan)[group])
+    if question.is_number and group < len(own.edges):
+        what = f"{question.text(own.edges[group])} or less"
+    return (
+        gap,
+        f"{question.label}: {now[group]:.0%} have {what!r} here, {then[group]:.0%} in the study.",
+    )

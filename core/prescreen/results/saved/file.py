@@ -1,0 +1,84 @@
+"""A model's file: a skops archive, with one more member that says how to read data for it."""
+
+from __future__ import annotations
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from prescreen.archives import check_zip
+from prescreen.errors import DataError, PluginError, remedy_for
+from prescreen.fitting.archive import DAMAGE, deserialise
+from prescreen.fitting.fitted import Fitted
+from prescreen.plugin.registry import Registry
+from prescreen.results.saved import migrate
+from prescreen.results.saved.manifest import Manifest
+
+FORMAT_VERSION = 2
+MANIFEST = "prescreen.json"
+
+_COPY_AGAIN = "Copy it again from a run's models/ folder."
+
+
+def with_manifest(archive: bytes, manifest: Manifest) -> bytes:
+    stream = io.BytesIO(archive)
+    header = {"format_version": FORMAT_VERSION, **manifest.model_dump(mode="json", by_alias=True)}
+    with zipfile.ZipFile(stream, "a", zipfile.ZIP_DEFLATED) as members:
+        members.writestr(MANIFEST, json.dumps(header))
+    return stream.getvalue()
+
+
+def read_manifest(path: Path) -> Manifest:
+    with _reading(path):
+        header = _header(path)
+        return migrate.manifest_of(header) if header["format_version"] == 1 else Manifest(**header)
+
+
+def read_fitted(path: Path, registry: Registry) -> Fitted:
+    """Runs no code from the file, and builds only the types that are trusted."""
+    with _reading(path):
+        header, archive = _header(path), path.read_bytes()
+    with _reading(path, header["versions"]):
+        if header["format_version"] == 1:
+            return migrate.fitted_of(archive, header, registry)
+        return deserialise(archive, registry)
+
+
+def _header(path: Path) -> dict[str, Any]:
+    with path.open("rb") as file:
+        check_zip(file, place=path)
+    with zipfile.ZipFile(path) as members:
+        header: dict[str, Any] = json.loads(members.read(MANIFEST))
+    if (version := header["format_version"]) > FORMAT_VERSION:
+        raise DataError(
+            f"This model has format {version}, from a newer prescreen.", "Upgrade.", place=path
+        )
+    return header
+
+
+@contextmanager
+def _reading(path: Path, versions: Mapping[str, str] | None = None) -> Iterator[None]:
+    try:
+        yield
+    except PluginError as error:
+        raise PluginError(error.problems[0].cause, error.problems[0].remedy, place=path) from None
+    except DAMAGE as error:
+        remedy = remedy_for(error) or _to_install(versions or {})
+        cause = f"This is not a readable prescreen model ({' '.join(str(error).split())[:300]})."
+        raise DataError(cause, remedy, place=path) from None
+
+
+def _to_install(versions: Mapping[str, str]) -> str:
+    """The remedy for a model that other versions of the libraries cannot run."""
+    changed = {
+        name: version
+        for name, version in versions.items()
+        if version not in (found.version for found in metadata.distributions(name=name))
+    }
+    pins = " ".join(f"{name}=={version}" for name, version in changed.items())
+    return f"Install {pins}, or run the study again." if pins else _COPY_AGAIN

@@ -1,0 +1,149 @@
+"""A saved model, as a user meets it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from prescreen.cohort.recipe import Answers
+from prescreen.errors import DataError, PluginError
+from prescreen.fitting.fitted import Fitted
+from prescreen.plugin.components import Component
+from prescreen.plugin.registry import Registry
+from prescreen.results.saved.file import read_fitted, read_manifest
+from prescreen.results.saved.manifest import Manifest
+from prescreen.results.saved.reading import NewData, load_new
+from prescreen.scoring.cuts import Cuts
+
+T = TypeVar("T")
+Values = NDArray[np.float64]
+
+# Prepared answers are many times as wide as the answers, so large files are scored in parts.
+_CELLS_AT_ONCE = 8_000_000
+# A question that more people than this left blank was not put to everyone.
+_SKIPPED = 0.2
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """A model from a run's `models/`, with all that it needs to read new people's answers.
+
+    `predict` gives their risks, and `prescreen.rank` their list. It does not diagnose.
+    """
+
+    name: str
+    outcome: str
+    fitted: Fitted = field(repr=False)
+    manifest: Manifest = field(repr=False)
+    registry: Registry = field(repr=False)
+
+    @property
+    def questions(self) -> list[str]:
+        """The columns that `predict` needs."""
+        return self.fitted.names
+
+    @property
+    def threshold(self) -> float:
+        """The risk at which the study read its sensitivity, PPV and the like. Lists use `cut`."""
+        return self.fitted.threshold
+
+    @property
+    def cut(self) -> float:
+        """The risk from which a list or a form calls for an interview."""
+        return self.held_out.cut_for(self.manifest.card.sensitivity)
+
+    @property
+    def held_out(self) -> Cuts:
+        """What each cut found among the study's held-out people."""
+        if self.manifest.card.held_out is None:
+            raise DataError(
+                f"The validation of {self.name} failed, so nothing says where to cut its list.",
+                "Mend the failure that its report names, and run the study again.",
+            )
+        return self.manifest.card.held_out
+
+    @property
+    def card(self) -> str:
+        """Its cohort, outcome, questions and validated figures, as plain text."""
+        return self.manifest.card.text
+
+    @property
+    def put_to_everyone(self) -> NDArray[np.bool_]:
+        """For each question, whether a blank is an omission and no skip."""
+        columns = self.manifest.recipe.columns
+        levels = (columns[name].blank for name in self.questions)
+        shares = (
+            own.shares[-1 if level is None else level]
+            for own, level in zip(self.fitted.distributions, levels, strict=True)
+        )
+        return np.array([share < _SKIPPED for share in shares], dtype=bool)
+
+    def check_validated(self) -> None:
+        """Raises `DataError` unless its study showed that it predicts better than chance."""
+        if not self.manifest.card.beats_chance:
+            raise DataError(
+                f"{self.name} was not shown to predict {self.outcome} better than chance.",
+                "Use another model. To use this one all the same, give --unvalidated.",
+            )
+
+    def predict(self, data: NewData, **options: Any) -> pd.Series:
+        """The risk of each row of a frame or file; NaN if it has too few answers.
+
+        `options` are those of the dataset that reads it, such as `sheet`.
+        """
+        answers = self.read(data, **options)
+        risks = pd.Series(self.risks(answers), name="risk")
+        if not isinstance(data, pd.DataFrame):
+            return risks
+        # Rows that are nobody's, such as a survey's previews, were left out.
+        risks = risks.set_axis(answers.sheet.data.table.index).reindex(range(len(data)))
+        return risks.set_axis(data.index)
+
+    def read(self, data: NewData, **options: Any) -> Answers:
+        """A frame's or file's answers to the model's questions, read as the study's were."""
+        loaded = load_new(data, self.manifest, options, self.registry)
+        return self.manifest.recipe.read(loaded, self.fitted.questions)
+
+    def risks(self, answers: Answers) -> Values:
+        """Each row's risk, or NaN if it has too few answers."""
+        scored = answers.given.sum(axis=1) >= self.manifest.fewest_answers
+        risks = np.full(len(scored), np.nan)
+        risks[scored] = self.risks_regardless(
+            answers.codes if scored.all() else answers.codes[scored]
+        )
+        return risks
+
+    def risks_regardless(self, codes: Values) -> Values:
+        """Risks, however few the answers."""
+        return np.concatenate(self.in_parts(self.fitted.risk, codes) or [np.empty(0)])
+
+    def in_parts(self, compute: Callable[..., T], *tables: NDArray[Any]) -> list[T]:
+        """Calls `compute` on as many rows of the tables at a time as the memory allows."""
+        step = max(1, _CELLS_AT_ONCE // max(1, len(self.fitted.preparer.features)))
+        starts = range(0, len(tables[0]), step)
+        return [compute(*(table[start : start + step] for table in tables)) for start in starts]
+
+
+def load_model(
+    path: str | os.PathLike[str], *, plugins: Iterable[type[Component]] = ()
+) -> SavedModel:
+    """Open a file from a run's `models/`. `plugins` are classes that no package brings."""
+    path, registry = Path(path), Registry(plugins)
+    manifest = read_manifest(path)
+    for name, package in manifest.plugins.items():
+        if name not in (*registry.names("model"), *registry.names("imputer")):
+            raise PluginError(
+                f"This model needs the plugin {name!r}, which is not installed.",
+                f"Install {package}.",
+                place=path,
+            )
+    return SavedModel(
+        manifest.model, manifest.outcome, read_fitted(path, registry), manifest, registry
+    )

@@ -1,0 +1,79 @@
+"""A study that passed its checks, as plugins and `prescreen.check` give it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from prescreen.cohort.build import StudyData
+from prescreen.cohort.cohort import Cohort
+from prescreen.cohort.guard.guard import Findings
+from prescreen.cohort.privacy import people_by_group
+from prescreen.cohort.table import DataTable
+from prescreen.cohort.where import requirement
+from prescreen.fitting.splits import Split
+from prescreen.plugin.exhibits import Statistic
+from prescreen.spec.study import Study
+
+
+@dataclass(frozen=True)
+class Checked:
+    """All that is known of a study before any fit. It holds people's data: do not share it."""
+
+    study: Study
+    splits: Mapping[str, Sequence[Split]] = field(repr=False)
+    """For each outcome: its folds, and last the fit on all development rows."""
+    findings: Findings = field(repr=False)
+    _data: StudyData = field(repr=False)
+    fits: Mapping[str, int] = field(default_factory=dict)
+    """How many fits each model needs. It is empty while the tasks are being planned."""
+
+    @property
+    def cohorts(self) -> Mapping[str, Cohort]:
+        """By the outcome's name."""
+        return self._data.cohorts
+
+    @property
+    def table(self) -> DataTable:
+        """Every row that was loaded. A sample's `rows` are places in it."""
+        return DataTable(self._data.source.sheet)
+
+    @property
+    def people(self) -> NDArray[np.intp]:
+        """A number for the person of each row of `table`. Copies of a row have one number."""
+        return self._data.source.people
+
+    @property
+    def roles(self) -> Mapping[str, str]:
+        """Each column's role in words, such as "predictor"."""
+        return self._data.roles
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """Sentences on how the data was read."""
+        return self._data.notes
+
+    @property
+    def eligibility(self) -> list[str]:
+        """Each condition of `where`, in words."""
+        sheet = self._data.source.sheet
+        return [requirement(sheet[sheet.one(name)], own) for name, own in self.study.where.items()]
+
+    @property
+    def columns(self) -> pd.DataFrame:
+        """Each column's role, type, and missing share of the kept rows, which is a `Statistic`."""
+        rows, found = self._data.source.rows, []
+        for name, role in self.roles.items():
+            column = self.table[name]
+            label, blank = (
+                column.label if column.label != name else "",
+                np.isnan(column.values[rows]),
+            )
+            behind = min(count for count in people_by_group(blank, self.people[rows], 2) if count)
+            found.append((name, role, column.type, Statistic(float(blank.mean()), behind), label))
+        table = pd.DataFrame(found, columns=["Column", "Role", "Type", "Missing", "Label"])
+        return table if table["Label"].any() else table.drop(columns="Label")

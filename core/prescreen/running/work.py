@@ -1,0 +1,150 @@
+"""Does one task, in whichever process it is given to."""
+
+from __future__ import annotations
+
+import time
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from prescreen.cohort.cohort import Cohort
+from prescreen.errors import PluginError
+from prescreen.fitting.archive import serialise
+from prescreen.fitting.context import Context
+from prescreen.fitting.fit import fit
+from prescreen.fitting.fitted import Fitted
+from prescreen.fitting.rows import Rows
+from prescreen.fitting.splits import Index
+from prescreen.fitting.state import without_rare_answers
+from prescreen.plugin.questions import OTHER
+from prescreen.plugin.registry import Registry
+from prescreen.running.protocols import setting_of
+from prescreen.running.result import Failure, Prediction, TaskResult, noting
+from prescreen.running.scale import scale_of
+from prescreen.running.task import CLEAN, Task
+from prescreen.storage import storable
+from prescreen.storage.store import Store
+
+Done = tuple[str, bytes]
+"""A task's key, and its result as it is stored."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A task's fitted `model` and its rows, as an analysis's `look` gets them."""
+
+    task: Task
+    model: Fitted
+    training: Rows
+    """The split's training rows, with every question, and as they were before any step."""
+    held_out: Mapping[str, Rows]
+    """By the split's name. A final fit may have none."""
+    places: Mapping[str, Index]
+    """The held-out rows' places in their sample."""
+    _result: TaskResult
+
+    def score(self, split: str, condition: str, risk: Any, draw: int = 0) -> None:
+        """Record risks of `held_out[split]` under one of the step's conditions.
+
+        Metrics average over the draws, which count from 0.
+        """
+        truth, risk = self.held_out[split].truth, np.asarray(risk, dtype=float)
+        if condition not in self.task.conditions or risk.shape != truth.shape:
+            remedy = "List it in the step's `conditions`, and give a risk for each held-out row."
+            raise PluginError(f"The condition {condition!r} cannot be scored.", remedy)
+        scored = Prediction(split, condition, draw, self.places[split], truth, risk)
+        self._result.predictions.append(scored)
+
+    def noting(self, what: str) -> AbstractContextManager[None]:
+        """Within it, an error is listed among the run's failures, and the task goes on."""
+        return noting(self._result.failures, what)
+
+
+def do_task(
+    task: Task,
+    cohort: Cohort,
+    registry: Registry,
+    work: Path,
+    threads: int,
+    progress: Callable[..., None] = Context.progress,
+) -> Done:
+    """A failure is part of the result, never raised. `work` holds what tasks share."""
+    shared, result = Store(work / "shared" / task.environment), TaskResult()
+    context = Context(registry, shared, 0, threads, task.sensitivity, progress)
+    context = replace(context, min_people=task.min_people)
+    with warnings.catch_warnings(record=True) as caught, _one_thread(), noting(result.failures):
+        warnings.simplefilter("always")
+        _work(task, cohort, context, result)
+        result.converged = not any(w.category.__name__ == "ConvergenceWarning" for w in caught)
+        return task.key, result.to_bytes()
+    return task.key, TaskResult(result.failures).to_bytes()
+
+
+def lost(task: Task) -> Done:
+    """The result of a task that keeps killing its worker."""
+    cause = "Its worker died each time, by a crash or for lack of memory."
+    return task.key, TaskResult([Failure(cause)]).to_bytes()
+
+
+@cache
+def _thread_pools() -> Any:
+    # Only pools that are loaded can be limited.
+    import_module("sklearn")
+    return ThreadpoolController()
+
+
+def _one_thread() -> Any:
+    """Sums in BLAS and OpenMP depend on how they are shared out, so results would on `--jobs`."""
+    return _thread_pools().limit(limits=1)
+
+
+def _work(task: Task, cohort: Cohort, context: Context, result: TaskResult) -> None:
+    setting = setting_of(task, cohort, context)
+    steps = [(context.component("analysis", ref), step) for ref, step in task.steps]
+    training = setting.training
+    if task.is_refit:
+        training = steps[0][0].training_rows(training, task, steps[0][1], context)
+    started = time.perf_counter()
+    model = fit(setting.model, training, context, choose_on=setting.choose_on)
+    result.seconds, result.fitted = time.perf_counter() - started, True
+    result.threshold, result.questions = model.threshold, model.names
+    held_out = {
+        n: rows.held_out_from(setting.training) for n, (rows, _) in setting.held_out.items()
+    }
+    places = {name: own for name, (_, own) in setting.held_out.items()}
+    done = Fit(task, model, setting.training, held_out, places, result)
+    for split, rows in () if task.is_refit else held_out.items():
+        done.score(split, CLEAN, model.risk(rows))
+    result.looks = [None] * len(steps)
+    for place, (analysis, step) in enumerate(steps):
+        # A look that fails leaves none of its predictions.
+        own = replace(result, predictions=[])
+        with done.noting(f"the analysis {analysis.name}"):
+            stage = context.on(training, "analysis", analysis)
+            found = analysis.look(replace(done, _result=own), step, stage)
+            result.looks[place] = storable.loads(storable.dumps(found))
+            result.predictions += own.predictions
+    if task.is_main:
+        _record(task, model, cohort, context, result)
+
+
+def _record(
+    task: Task, model: Fitted, cohort: Cohort, context: Context, result: TaskResult
+) -> None:
+    result.details, result.calibration = model.details, model.calibration
+    result.is_constant = isinstance(model.estimator, float)
+    result.pooled = [q.name for q in model.questions if q.levels[-1:] == (OTHER,)]
+    if task.development is not None:
+        result.scale = scale_of(model, cohort, task.development, task.seed)
+    if task.saves:
+        with noting(result.failures, "saving it"):
+            result.slots = {n: pool.slots for n, pool in zip(model.names, model.pools, strict=True)}
+            result.archive = serialise(without_rare_answers(model), context.registry)

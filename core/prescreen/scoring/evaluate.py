@@ -1,0 +1,151 @@
+"""Every estimate of a study: by key, subgroup and weighting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from prescreen.cohort.cohort import Cohort, Sample
+from prescreen.cohort.privacy import people_by_class
+from prescreen.metrics.measure import Added, measure
+from prescreen.running.plan import Plan
+from prescreen.running.result import TaskResult
+from prescreen.running.task import CLEAN, HONEST
+from prescreen.scoring.estimates import Estimate, estimates
+from prescreen.scoring.held_out import HeldOut, ResultKey, gather
+from prescreen.scoring.prevalence import prevalence
+from prescreen.scoring.resampling import Resampling, of_design, of_people
+from prescreen.spec.study import Study
+from prescreen.storage.hashing import seed_of
+
+EVERYONE = "all"
+PLAIN, SURVEY = "none", "survey"
+
+Cell = tuple[ResultKey, str, str]
+
+
+@dataclass
+class Evaluation:
+    study: Study
+    cohorts: Mapping[str, Cohort]
+    held: Mapping[ResultKey, HeldOut]
+    added: Added = field(default_factory=dict)
+    _resamplings: dict[tuple[int, str], Resampling] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, plan: Plan, results: Mapping[str, TaskResult]) -> Evaluation:
+        added = {ref.use: ref.build(plan.registry) for ref in plan.study.metrics if ref.is_plugin}
+        return cls(plan.study, plan.data.cohorts, gather(plan, results), added)
+
+    def sample(self, outcome: str, split: str) -> Sample:
+        return self.cohorts[outcome].sample_of(split)
+
+    def __getitem__(self, key: ResultKey) -> Mapping[str, Estimate]:
+        return self.cells[key, EVERYONE, PLAIN]
+
+    @cached_property
+    def cells(self) -> dict[Cell, dict[str, Estimate]]:
+        return {cell: found for key in self.held for cell, found in self._cells(key)}
+
+    def resampling(self, outcome: str, sample: Sample, weighting: str) -> Resampling:
+        """One for all models of a sample, so that their differences are paired."""
+        if (key := (id(sample), weighting)) not in self._resamplings:
+            seed, design = seed_of(self.study.seed, outcome), sample.design
+            survey = design is not None and weighting == SURVEY
+            found = of_design(design, seed) if design and survey else of_people(sample.people, seed)
+            self._resamplings[key] = found
+        return self._resamplings[key]
+
+    def _cells(self, key: ResultKey) -> Iterator[tuple[Cell, dict[str, Estimate]]]:
+        held, sample = self.held[key], self.sample(key.outcome, key.split)
+        sensitivity, folds = self.study.screening.sensitivity, int(held.scored.fold.max()) + 1
+        estimate = partial(estimates, names=sample.kind.metrics(self.added), added=self.added)
+        if held.made_up:
+            # Each repeat holds the same number of rows, and only that number matters to the error.
+            rows = np.arange(len(held.scored)) % np.count_nonzero(held.scored.repeat == 0)
+            own = of_people(rows, seed_of(self.study.seed, key.outcome))
+            scored = own.weighed(held.scored, np.arange(len(rows)))
+            yield (key, EVERYONE, PLAIN), estimate(scored, own, sensitivity, folds)
+            return
+        groups = {EVERYONE: np.ones(len(sample), dtype=bool)}
+        if (key.protocol, key.condition) == (HONEST, CLEAN):
+            groups |= dict(sample.groups(self.study.privacy.min_people))
+        for weighting in (PLAIN, SURVEY) if sample.design else (PLAIN,):
+            resampling = self.resampling(key.outcome, sample, weighting)
+            scored = resampling.weighed(held.scored, held.places)
+            for name, members in groups.items():
+                if len(part := scored[members[held.places]]):
+                    yield (key, name, weighting), estimate(part, resampling, sensitivity, folds)
+
+    def prevalence(self, outcome: str, sample: Sample, weighting: str) -> Estimate:
+        design = sample.design if weighting == SURVEY else None
+        return prevalence(sample, self.resampling(outcome, sample, weighting), design)
+
+    def _too_few(self, sample: Sample, places: NDArray[np.intp]) -> bool:
+        """Whether figures of these rows would be those of a few cases, or a few non-cases."""
+        counts = people_by_class(sample.truth[places], sample.people[places])
+        return any(0 < count < self.study.privacy.min_people for count in counts)
+
+    @cached_property
+    def _small_groups(self) -> dict[tuple[str, str], set[str]]:
+        found = {}
+        for key, held in self.held.items():
+            if key[3:] == (HONEST, CLEAN) and (key.outcome, key.split) not in found:
+                sample = self.sample(key.outcome, key.split)
+                found[key.outcome, key.split] = {
+                    name
+                    for name, members in sample.groups(1)
+                    if self._too_few(sample, held.places[members[held.places]])
+                }
+        return found
+
+    def _is_shown(self, key: ResultKey, subgroup: str, metric: str) -> bool:
+        """The other groups' prevalences would give a small one's cases."""
+        small = self._small_groups[key.outcome, key.split] if subgroup != EVERYONE else set()
+        beside = any(name.partition("=")[0] == subgroup.partition("=")[0] for name in small)
+        return subgroup not in small and not (beside and metric == "prevalence")
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        rows = [
+            (*key, subgroup, weighting, name, *estimate.interval)
+            for (key, subgroup, weighting), found in self.cells.items()
+            for name, estimate in found.items()
+            if self._is_shown(key, subgroup, name)
+        ]
+        columns = [*ResultKey._fields, "subgroup", "weighting", "metric", "value", "low", "high"]
+        return pd.DataFrame(rows, columns=columns)
+
+    @cached_property
+    def folds(self) -> pd.DataFrame:
+        rows = []
+        for key, held in self.held.items():
+            for (repeat, fold), seconds in held.seconds.items():
+                own = (held.scored.repeat == repeat) & (held.scored.fold == fold)
+                part, sample = held.scored[own], self.sample(key.outcome, key.split)
+                hidden = part.at_site.any() and self._too_few(sample, held.places[own])
+                names = sample.kind.metrics(self.added)
+                found = measure(part, self.study.screening.sensitivity, None, names, self.added)
+                values = {name: np.nan if hidden else value[0] for name, value in found.items()}
+                rows += [
+                    (*key, repeat, fold, *pair)
+                    for pair in (values | {"fit_seconds": seconds}).items()
+                ]
+        return pd.DataFrame(rows, columns=[*ResultKey._fields, "repeat", "fold", "metric", "value"])
+
+    def predictions(self) -> pd.DataFrame:
+        columns = [*ResultKey._fields, "repeat", "fold", "row", "truth", "risk", "flagged"]
+        frames = []
+        for key, held in self.held.items():
+            scored, rows = held.scored, self.sample(key.outcome, key.split).rows
+            row = held.places if held.made_up else rows[held.places]
+            values = (scored.repeat, scored.fold, row, scored.truth.astype(np.int8), scored.risk)
+            frames.append(
+                pd.DataFrame(dict(zip(columns, (*key, *values, scored.flagged), strict=True)))
+            )
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=columns)

@@ -1,0 +1,102 @@
+"""Gathers the tasks' predictions into one set for each line of the results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from prescreen.cohort.cohort import Cohort
+from prescreen.fitting.splits import Index, Split
+from prescreen.metrics.scored import Scored
+from prescreen.running.plan import Plan
+from prescreen.running.result import Prediction, TaskResult
+from prescreen.running.task import CLEAN, HONEST
+
+
+class ResultKey(NamedTuple):
+    """Names one set of held-out predictions, as the first columns of `metrics.csv` do."""
+
+    outcome: str
+    model: str
+    split: str
+    protocol: str = HONEST
+    condition: str = CLEAN
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Held-out predictions. `places` are their rows in the sample, or -1 for made-up rows."""
+
+    scored: Scored
+    places: Index
+    seconds: Mapping[tuple[int, int], float]
+    """The time that each repeat's and fold's fit took."""
+
+    @property
+    def made_up(self) -> bool:
+        return bool(self.places[0] < 0)
+
+
+def gather(plan: Plan, results: Mapping[str, TaskResult]) -> dict[ResultKey, HeldOut]:
+    """A key with a failed fold is left out whole: its other folds are not the same test."""
+    parts: dict[ResultKey, list[HeldOut]] = {}
+    failed = set()
+    for task in plan.tasks:
+        result, cohort = results[task.key], plan.data.cohorts[task.outcome]
+        for split, condition in product(task.split.held_out, task.conditions):
+            key = ResultKey(task.outcome, task.model.name, split, task.protocol, condition)
+            own = [p for p in result.predictions if (p.split, p.condition) == (split, condition)]
+            if not own:
+                failed.add(key)
+            parts.setdefault(key, []).extend(
+                _held_out(plan, cohort, task.split, p, result.threshold, result.seconds)
+                for p in own
+            )
+    for key, part in _rivals(plan):
+        parts.setdefault(key, []).append(part)
+    return {key: joined(own) for key, own in parts.items() if key not in failed}
+
+
+def _rivals(plan: Plan) -> Iterator[tuple[ResultKey, HeldOut]]:
+    analyses = [ref.build(plan.registry) for ref in plan.study.analyses]
+    for outcome, cohort in plan.data.cohorts.items():
+        for analysis, split in product(analyses, plan.checked.splits[outcome]):
+            for name, risks in analysis.rivals(cohort, split).items():
+                share = cohort.sample.truth[split.train].mean()
+                for side, risk in risks.items():
+                    places = split.held_out[side]
+                    truth = cohort.sample_of(side).truth[places]
+                    given = Prediction(side, CLEAN, 0, places, truth, np.asarray(risk))
+                    yield (
+                        ResultKey(outcome, name, side),
+                        _held_out(plan, cohort, split, given, share),
+                    )
+
+
+def _held_out(
+    plan: Plan,
+    cohort: Cohort,
+    split: Split,
+    given: Prediction,
+    threshold: float,
+    seconds: float = 0,
+) -> HeldOut:
+    validation = plan.study.validation
+    # Each draw counts as a further repeat, so that metrics average over the draws.
+    repeat = split.repeat + given.draw * (1 if split.is_final else validation.repeats)
+    fold, at_site = max(split.fold, 0), given.split == "cv" and bool(validation.by)
+    scored = cohort.sample.kind.scored(given.truth, given.risk, threshold)
+    return HeldOut(scored.within(repeat, fold, at_site), given.places, {(repeat, fold): seconds})
+
+
+def joined(parts: Sequence[HeldOut]) -> HeldOut:
+    columns = zip(*(vars(part.scored).values() for part in parts), strict=True)
+    return HeldOut(
+        Scored(*map(np.concatenate, columns)),
+        np.concatenate([part.places for part in parts]),
+        {fit: seconds for part in parts for fit, seconds in part.seconds.items()},
+    )

@@ -1,0 +1,1 @@
+"""Digests, and values and tables as files."""

@@ -1,0 +1,62 @@
+"""For each kind that needs a whole run: put a component through a small synthetic study."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from prescreen import api
+from prescreen.fitting.context import Context
+from prescreen.plugin.components import Kind
+from prescreen.results.run import Run
+from prescreen.testing.exercises import Spec, require
+from prescreen.testing.samples import make_rows
+
+
+def _run(context: Context, **changes: Any) -> Run:
+    rows = make_rows()
+    study = {
+        "outcomes": {"case": {"column": "case", "positive": 1}},
+        "models": ["logistic", {"name": "short", "use": "logistic", "questions": ["stress"]}],
+        "validation": {"folds": 2},
+        "reports": [],
+    }
+    run = api.run(
+        study | changes,
+        data=rows.answers.assign(case=rows.truth),
+        plugins=[entry.cls for entry in context.registry.entries if not entry.installed],
+        out=context.store.folder / "run",
+        jobs=1,
+        progress=False,
+    )
+    require(not run.failures, f"It fails in a small study: {run.failures[:1]}")
+    return run
+
+
+def _analysis(spec: Spec, context: Context) -> Any:
+    # A report, if there is one, draws its exhibits.
+    run = _run(context, analyses=[spec], reports=None)
+    return {"metrics": run.metrics, "answers": run.info["answers"]}
+
+
+def _report(spec: Spec, context: Context) -> Any:
+    without = set(_run(context).info["files"])
+    files = sorted(set(_run(context, reports=[spec]).info["files"]) - without)
+    require(files, "It writes no file.")
+    return files
+
+
+def _exporter(spec: Spec, context: Context) -> Any:
+    exporter = context.component("exporter", spec)
+    content = exporter.export(_run(context).model("logistic"))
+    require(isinstance(content, bytes) and content, "It must give the file's bytes.")
+    (other := context.store.folder / f"other{exporter.suffixes[0]}").write_text("id,age\n1,40\n")
+    require(not exporter.recognises(other), "It would replace a file that it did not write.")
+    return content
+
+
+IN_A_STUDY: Mapping[Kind, Callable[[Spec, Context], Any]] = {
+    "analysis": _analysis,
+    "report": _report,
+    "exporter": _exporter,
+}

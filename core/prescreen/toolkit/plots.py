@@ -1,0 +1,101 @@
+"""The report's figure style, and the drawings that several sections share."""
+
+from __future__ import annotations
+
+import io
+import textwrap
+import warnings
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import matplotlib
+import matplotlib.figure
+import numpy as np
+from cycler import cycler
+
+from prescreen.plugin.exhibits import Figure
+from prescreen.scoring.estimates import Interval
+
+DRAWN = 6
+"""More curves than this cannot be told apart."""
+GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 0.8, "linestyle": (0, (3, 2)), "zorder": 1}
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333", "#999999"]
+_STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": cycler(color=_COLOURS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "0.3",
+    "axes.linewidth": 0.7,
+    "axes.titlesize": 9,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "font.size": 8.5,
+    "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
+    "legend.frameon": False,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "prescreen",
+    # A question with two dollar signs is not a formula.
+    "text.parse_math": False,
+}
+
+
+def to_svg(exhibit: Figure) -> bytes:
+    """Draws a figure in the style of all reports."""
+    stream = io.BytesIO()
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        # The reader's browser sets the text, with its own fonts.
+        warnings.filterwarnings("ignore", "Glyph")
+        figure = matplotlib.figure.Figure(exhibit.size, layout="constrained")
+        exhibit.draw(figure)
+        figure.savefig(
+            stream, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        )
+    return stream.getvalue()
+
+
+def colours(order: Sequence[str], models: Collection[str]) -> dict[str, str]:
+    """The `models` that are among the best of `order`, each with its colour in all figures."""
+    return {model: f"C{place}" for place, model in enumerate(order[:DRAWN]) if model in models}
+
+
+def short(text: str, width: int = 40) -> str:
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
+def wrapped(text: str, width: int) -> str:
+    return textwrap.fill(text, width, max_lines=2, placeholder="…")
+
+
+def legend_below(figure: Any, axes: Any, place: str = "outside lower center") -> None:
+    # Labels are read from the lines, because matplotlib's own search skips those like "_name".
+    lines = [line for line in axes.lines if not line.get_label().startswith("_child")]
+    labels = [short(line.get_label(), 32) for line in lines]
+    columns = (
+        len(lines) if sum(map(len, labels)) + 8 * len(lines) < 15.5 * figure.get_figwidth() else 3
+    )
+    figure.legend(lines, labels, loc=place, ncols=max(1, columns))
+
+
+def draw_intervals(
+    figure: Any, rows: Sequence[str], series: Mapping[str, Mapping[str, Interval]], label: str
+) -> None:
+    """A forest plot: a line for each row, and on it a point and interval for each series."""
+    axes = figure.subplots()
+    for number, (name, intervals) in enumerate(series.items()):
+        shift = (number - (len(series) - 1) / 2) * 0.7 / len(series)
+        places = [place + shift for place, row in enumerate(rows) if row in intervals]
+        value, low, high = (
+            np.array([intervals[row] for row in rows if row in intervals]).reshape(-1, 3).T
+        )
+        axes.hlines(places, low, high, color=f"C{number}", linewidth=1.2)
+        axes.plot(value, places, "osD^vP"[number % 6], color=f"C{number}", label=name)
+    axes.set_yticks(range(len(rows)), [short(row) for row in rows])
+    axes.set(xlabel=label, ylim=(len(rows) - 0.4, -0.6))
+    axes.grid(axis="x", color="0.92")
+    axes.set_axisbelow(True)
+    if len(series) > 1:
+        legend_below(figure, axes)

@@ -1,0 +1,23 @@
+"""The report: one offline page, with its tables and figures as files."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import prescreen
+
+
+class Html(prescreen.Report):
+    """report.html, with each table as CSV and each figure as SVG."""
+
+    name = "html"
+
+    def files(self, run: prescreen.RunView) -> Mapping[str, bytes]:
+        from prescreen_html.page import render
+
+        return render(run)
+
+
+@prescreen.hookimpl
+def prescreen_reports() -> list[type[prescreen.Report]]:
+    return [Html]

@@ -1,0 +1,43 @@
+"""What a model's stages did."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from prescreen import (
+    Exhibit,
+    ModelSpec,
+    Note,
+    OutcomeView,
+    Table,
+)
+from prescreen_html.kept import kept_exhibits
+
+
+def stage_exhibits(view: OutcomeView, model: ModelSpec) -> Iterator[Exhibit]:
+    fits = view.fits(model.name)
+    if idle := sum(result.is_constant for _, result in fits):
+        text = (
+            f"In {idle} of {len(fits)} fits no question was of use, so everyone got the prevalence."
+        )
+        yield Note("No questions", text)
+    if unsettled := sum(not result.converged for _, result in fits):
+        text = f"{unsettled} of {len(fits)} fits did not converge. Try a higher max_iter."
+        yield Note("Convergence", text)
+    if model.select is not None and fits:
+        yield from kept_exhibits(view, model)
+    final: dict[str, Any] = next(
+        (result.details for task, result in fits if task.split.is_final), {}
+    )
+    if "tune" in final and model.tune is not None:
+        caption = (
+            f"The saved model's candidates, best first, on {model.tune.folds} inner folds. Each "
+            "validated fit made its own search. These scores chose the model, so they flatter it."
+        )
+        yield Table("Tuning", final["tune"], caption, shown=5)
+    if "threshold" in final:
+        table = final["threshold"].astype({"fold": str})
+        table.loc[len(table)] = ["mean", *table.iloc[:, 1:].mean()]
+        table.columns = ["Inner fold", "Threshold", "Sensitivity", "Specificity", "AUC"]
+        yield Table("Youden thresholds", table, "The saved model's threshold is their mean.")

@@ -1,0 +1,72 @@
+"""The section that ranks and compares the models."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+
+import pandas as pd
+
+from prescreen import Exhibit, Figure, OutcomeView, Table
+from prescreen.toolkit.plots import draw_intervals
+from prescreen.toolkit.words import SPLITS, interval_cells, metric_cells, percent
+
+_MOST_DRAWN = 20
+
+
+def ranking_section(view: OutcomeView) -> Iterator[Exhibit]:
+    sensitivity = percent(view.study.screening.sensitivity)
+    for split in view.splits:
+        yield Table(
+            view.titled("Models ranked by AUC", split),
+            pd.DataFrame(_row(view, model, split) for model in view.ranked(split)),
+            f"On held-out people, with 95% intervals. Interviews saved is at {sensitivity} "
+            "sensitivity. A lower Brier score is better. Seconds are those of one fit.",
+            shown=100,
+        )
+    if len(view.order) < 2:
+        return
+    best = view.order[:_MOST_DRAWN]
+    series = {
+        SPLITS[split]: {m: view.estimates(m, split)["auc"].interval for m in view.ranked(split)}
+        for split in view.splits
+    }
+    yield Figure(
+        "AUC of each model" if best == view.order else f"AUC of the {len(best)} best models",
+        partial(draw_intervals, rows=best, series=series, label="AUC"),
+        "With 95% intervals. Overlapping intervals do not show that two models are alike: the "
+        "paired differences decide that.",
+        (7.0, 0.9 + len(best) * (0.16 + 0.1 * len(series))),
+    )
+    for split in view.splits:
+        yield Table(
+            view.titled("Paired differences", split),
+            pd.DataFrame(
+                _difference(view, *pair, split) for pair in combinations(view.ranked(split), 2)
+            ),
+            "The first model less the second, on the same people. A model is called better only if "
+            "the AUC's interval excludes nought. Those intervals hold for all pairs at once.",
+            shown=len(view.ranked(split)) - 1,
+        )
+
+
+def _row(view: OutcomeView, model: str, split: str) -> dict[str, object]:
+    seconds = view.held_out(model, split).seconds
+    cells = metric_cells(
+        view.estimates(model, split), "auc", "average_precision", "interviews_saved", "brier"
+    )
+    return {"Model": model, **cells, "Seconds": f"{sum(seconds.values()) / len(seconds):.2f}"}
+
+
+def _difference(view: OutcomeView, first: str, second: str, split: str) -> dict[str, object]:
+    one, other = view.estimates(first, split), view.estimates(second, split)
+    auc = view.comparisons[split].difference(first, second)
+    saved = one["interviews_saved"].minus(other["interviews_saved"])
+    return {
+        "Model": first,
+        "Against": second,
+        **interval_cells("AUC", auc),
+        **interval_cells("Interviews saved", saved),
+        "Verdict": "better" if auc.low > 0 else "no clear difference",
+    }
