@@ -122,7 +122,7 @@ class NoiseSpec(ForModels, NoiseRef):
 class ExplainSpec(ForModels, ExplainerRef):
     """Explain the models on held-out rows."""
 
-    name: str = Field("", description="Its name in the audit; by default, `use`.")
+    name: str = Field("", description="Its name in reports; by default, `use`.")
     figures: int = Field(3, ge=0, description="How many of its best models get figures.")
 
     @property
