@@ -92,11 +92,13 @@ class Problems:
                 self.raise_as(type(error))
 
     def add(self, cause: str, remedy: str = "", *, key: Key = ()) -> None:
+        """Collect a problem. `key` is its path in the spec."""
         self.found.append(Problem(cause, remedy, key=key))
         if len(self.found) > MOST_PROBLEMS:
             self.raise_as(InputError)
 
     def raise_as(self, kind: type[InputError]) -> None:
+        """Raise all that were collected as one error of this class, if there are any."""
         if self.found:
             raise kind.of(self.found)
 

@@ -68,7 +68,10 @@ def load_study_data(
 
 
 def build_cohorts(study: Study, registry: Registry, data: Data | None = None) -> StudyData:
-    """`data`, if given, stands in for the spec's."""
+    """Read the study's table, give each column its role, and make a cohort for each outcome.
+
+    `data`, if given, stands in for the spec's.
+    """
     data = data or load_study_data(study.data, study, registry)
     defaults = default_outcomes(data, registry)
     outcomes = study.outcomes or defaults

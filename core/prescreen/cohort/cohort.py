@@ -70,6 +70,7 @@ class Sample:
 
     @property
     def counts(self) -> dict[str, int]:
+        """Its numbers of `rows`, `cases` and `people`."""
         people = len(np.unique(self.people))
         return {"rows": len(self), "cases": int(self.truth.sum()), "people": people}
 

@@ -57,6 +57,7 @@ class Column:
 
     @property
     def has_levels(self) -> bool:
+        """Whether its values are places in `levels`."""
         return self.type not in ("number", "date")
 
     def find(self, answer: object) -> float | None:

@@ -39,10 +39,12 @@ class DataTable:
 
     @property
     def data(self) -> Data:
+        """What the dataset loaded."""
         return self._sheet.data
 
     @property
     def names(self) -> list[str]:
+        """The columns, in the file's order."""
         return list(self._sheet.names)
 
     @property

@@ -50,6 +50,7 @@ class Fitted:
 
     @property
     def names(self) -> list[str]:
+        """The names of its `questions`."""
         return [question.name for question in self.questions]
 
     @property

@@ -32,6 +32,7 @@ class Split:
 
     @property
     def is_final(self) -> bool:
+        """Whether it is the fit on all development rows."""
         return self.fold < 0
 
     def __str__(self) -> str:

@@ -53,6 +53,7 @@ class Scored:
         return np.array([case & flagged, ~case & flagged, case & ~flagged, ~case & ~flagged], float)
 
     def parts(self, numbers: NDArray[np.intp]) -> list[Scored]:
+        """The predictions in groups, given each row's group."""
         distinct = np.unique(numbers)
         return [self] if len(distinct) == 1 else [self[numbers == n] for n in distinct]
 

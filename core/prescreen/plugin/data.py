@@ -56,7 +56,10 @@ class Data:
 
 @dataclass(frozen=True)
 class Request:
-    """Why a dataset is loaded. A prediction has no outcome to filter on."""
+    """What a dataset's `load` is told: why it is loaded, and how to load other datasets.
+
+    For the `purpose` "prediction", the rows are new people, who have no outcome to filter on.
+    """
 
     purpose: Literal["study", "prediction"]
     load: Callable[..., Data]

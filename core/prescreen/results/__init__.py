@@ -1,1 +1,1 @@
-"""A run's folder: claiming it, writing it and reading it back."""
+"""What a run leaves: its view, its folder, its saved models, and their use on new people."""

@@ -26,6 +26,10 @@ from prescreen.storage.spreadsheet import to_csv
 def run_files(
     plan: Plan, results: Mapping[str, TaskResult], timings: dict[str, float]
 ) -> dict[str, bytes]:
+    """Every file of a run's folder by its path: tidy tables, saved models, and last the reports.
+
+    `results` are the tasks' by key. `timings` are the seconds so far, and gain this step's.
+    """
     started = time.perf_counter()
     evaluation = Evaluation.of(plan, results)
     view = RunView(plan, results, evaluation)

@@ -44,6 +44,10 @@ class Plan:
 
 
 def make_plan(study: Study, registry: Registry, frame: pd.DataFrame | None = None) -> Plan:
+    """Load and check the study's data, or `frame` in its place, and list its tasks.
+
+    Whatever would stop the study raises `InputError`. Nothing is fitted.
+    """
     loaded = build_cohorts(study, registry, load_study_data(study.data, study, registry, frame))
     study = study.model_copy(update={"outcomes": dict(loaded.outcomes)})
     _check_size(study, loaded.cohorts)

@@ -56,6 +56,7 @@ class Task:
 
     @property
     def saves(self) -> bool:
+        """Whether its model is the one that the run saves."""
         return self.is_main and self.split.is_final
 
     @property

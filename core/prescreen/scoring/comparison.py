@@ -87,6 +87,7 @@ class Comparison:
         return Interval(gap, gap - reach, gap + reach)
 
     def is_better(self, first: str, second: str) -> bool:
+        """Whether the first is better beyond chance, allowing for the number of pairs."""
         return bool(self.difference(first, second).low > 0)
 
     def picked(

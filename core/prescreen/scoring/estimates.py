@@ -55,12 +55,14 @@ class Estimate:
 
     @property
     def error(self) -> float:
+        """The standard error, without the allowance for overlapping folds."""
         if self.exact_error is not None:
             return self.exact_error
         return self.resampling.error(self.value, self.replicates)
 
     @property
     def interval(self) -> Interval:
+        """The value and its 95% interval; for a share, made on the logit scale."""
         value, reach = self.value, self.critical_value * self.error
         if self.metric in _UNBOUNDED:
             top = np.inf if self.metric.startswith("calibration") else 1.0

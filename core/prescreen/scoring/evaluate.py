@@ -31,6 +31,8 @@ Cell = tuple[ResultKey, str, str]
 
 @dataclass
 class Evaluation:
+    """Makes the estimates of each set of held-out predictions, and the tidy tables of them."""
+
     study: Study
     cohorts: Mapping[str, Cohort]
     held: Mapping[ResultKey, HeldOut]

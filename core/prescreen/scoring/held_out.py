@@ -1,4 +1,4 @@
-"""Gathers the tasks' predictions into one set for each line of the results."""
+"""Gathers the tasks' predictions into one set for each model, split and condition."""
 
 from __future__ import annotations
 
@@ -42,7 +42,10 @@ class HeldOut:
 
 
 def gather(plan: Plan, results: Mapping[str, TaskResult]) -> dict[ResultKey, HeldOut]:
-    """A key with a failed fold is left out whole: its other folds are not the same test."""
+    """Join the tasks' predictions, and the analyses' rivals, into one set for each key.
+
+    A key with a failed fold is left out whole: its other folds are not the same test.
+    """
     parts: dict[ResultKey, list[HeldOut]] = {}
     failed = set()
     for task in plan.tasks:

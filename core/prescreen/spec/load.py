@@ -25,7 +25,10 @@ def load_study(
     overrides: Mapping[str, Any] | None = None,
     path: Path | None = None,
 ) -> Study:
-    """`overrides` are dotted paths, as for `--set`; `path` replaces the dataset's."""
+    """Validate a spec, and fill in every default. A `SpecError` lists all that is wrong.
+
+    `overrides` are dotted paths, as for `--set`; `path` replaces the dataset's.
+    """
     if not isinstance(document.value, Mapping):
         raise SpecError(
             "A spec is a YAML mapping.", "Start with a line such as `data: survey.csv`."

@@ -42,6 +42,7 @@ class Findings:
 
 
 def guard(data: StudyData) -> Findings:
+    """Raise `DataError` on any leak that `columns.allow` does not excuse, and give the rest."""
     allow = set(data.source.sheet.lists["allow"])
     checks = (_giveaways, _items, _repeats, _overlaps)
     found = list(dict.fromkeys(finding for check in checks for finding in check(data)))

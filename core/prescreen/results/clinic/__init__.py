@@ -1,1 +1,1 @@
-"""From a saved model to a clinic's interview list, or to a form."""
+"""From a saved model to a clinic's interview list, or to an exporter's file."""

@@ -46,7 +46,10 @@ class Expectation:
 
 @dataclass(frozen=True)
 class InterviewList:
-    """Everyone: first those who are always interviewed, then by risk, and last the unscored."""
+    """What `prescreen.rank` gives: a `table` of everyone, and the `expectation` at its cut.
+
+    First come those who are always interviewed, then the others by risk, and last the unscored.
+    """
 
     table: pd.DataFrame
     expectation: Expectation

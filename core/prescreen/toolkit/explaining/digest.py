@@ -46,6 +46,7 @@ class Digest:
         return " or ".join(dict.fromkeys(used))
 
     def titled(self, title: str) -> str:
+        """The title, which says so if dummy columns were explained."""
         return f"{title}, by dummy column" if self.questions else title
 
     def label(self, part: str, width: int | None = None) -> str:
@@ -54,6 +55,7 @@ class Digest:
         return _wrapped(label, width, 2) if width else label
 
     def table(self, measure: str) -> pd.DataFrame:
+        """Each part's `importance`, under the header `measure`, and its share."""
         sizes = self.importance
         return pd.DataFrame(
             {
@@ -94,6 +96,7 @@ class Digest:
 
     @property
     def panels_size(self) -> tuple[float, float]:
+        """The size in inches of a figure that holds the `panels`."""
         bars = min(6, len(self.importance))
         return 7.0, (0.9 + 0.37 * bars) * float(np.ceil(len(self.examples) / 2))
 

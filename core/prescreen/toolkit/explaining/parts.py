@@ -17,7 +17,10 @@ from prescreen.plugin.questions import Question
 
 @dataclass(frozen=True)
 class Parts:
-    """A model's questions, each owning its prepared columns; or, if `encoded`, those columns."""
+    """The things that an explanation of a `model` gives credit to.
+
+    They are its questions, each owning its prepared columns; or, if `encoded`, those columns.
+    """
 
     model: Fitted
     encoded: bool = False

@@ -16,7 +16,10 @@ Mask = NDArray[np.bool_]
 
 
 class Criterion(ABC):
-    """A metric's mean over the inner folds. A set of questions is a mask over `rows.names`."""
+    """Scores sets of questions for a search: a metric's mean over the inner folds.
+
+    A set of questions is a boolean mask over `rows.names`.
+    """
 
     metric: Scorer
 

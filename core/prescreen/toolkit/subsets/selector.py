@@ -41,6 +41,7 @@ class SubsetSelector(Selector):
         return LABELS.get(self.metric.use, self.metric.use)
 
     def criterion(self, rows: Rows, context: Context) -> Criterion:
+        """What scores sets of these rows' questions, under this selector's options."""
         from prescreen.toolkit.subsets.linear import LinearCriterion
         from prescreen.toolkit.subsets.refit import RefitCriterion
 

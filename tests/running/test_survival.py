@@ -17,7 +17,7 @@ import pytest
 import prescreen
 from helpers import CASE, cli, fit_all, survey
 from prescreen.storage.store import Store
-from runs.mortal import Mortal
+from running.mortal import Mortal
 
 
 def with_plugin(folder, version="1.0"):
