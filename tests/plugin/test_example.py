@@ -72,6 +72,7 @@ def test_the_metric_has_an_interval_and_tunes(run):
     assert found["value"] == pytest.approx(fbeta_score(held["truth"], held["flagged"], beta=2))
     assert 0.03 < found["value"] - found["low"] < 0.12
     assert "f2" in pd.read_csv(run.folder / "tables/postnatal-logistic-tuning.csv")
+    assert "F2" in pd.read_csv(run.folder / "tables/postnatal-further-metrics.csv")
 
 
 def test_the_analysis_has_its_tasks_its_section_and_its_sentence(run):

@@ -3,6 +3,7 @@
 import re
 from importlib import metadata
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -26,7 +27,8 @@ def bare(monkeypatch):
         for p in metadata.entry_points(group="prescreen")
         if p.name in ("table", "classic", "auto")
     ]
-    monkeypatch.setattr(metadata, "entry_points", lambda group: points)
+    only = SimpleNamespace(**vars(metadata) | {"entry_points": lambda group: points})
+    monkeypatch.setattr(registry, "metadata", only)
     registry._discover.cache_clear()
     yield
     registry._discover.cache_clear()
@@ -88,6 +90,15 @@ class Overwriting(prescreen.Imputer):
         return [np.nan_to_num(table).round()]
 
 
+class Peeking(Overwriting):
+    """Learns from whoever else is scored."""
+
+    name = "peeking"
+
+    def complete(self, learned, table):
+        return [np.where(np.isnan(table), np.nan_to_num(table).mean(axis=0), table)]
+
+
 class Unreachable(prescreen.Instrument):
     """Nobody can reach its cutoff."""
 
@@ -96,14 +107,21 @@ class Unreachable(prescreen.Instrument):
 
 @pytest.mark.parametrize(
     ("cls", "words"),
-    [(Unweighted, "weight of 2"), (Overwriting, "were given"), (Unreachable, "cutoff")],
+    [
+        (Unweighted, "weight of 2"),
+        (Overwriting, "were given"),
+        (Peeking, "other rows"),
+        (Unreachable, "cutoff"),
+    ],
 )
 def test_the_kit_catches_a_broken_contract(cls, words):
     with pytest.raises(AssertionError, match=words):
         testing.check(cls)
 
 
-@pytest.mark.parametrize("name", ["metrics.csv", "../outside.txt", ".prescreen/lock", "RUN.json"])
+@pytest.mark.parametrize(
+    "name", ["metrics.csv", "../outside.txt", ".prescreen/lock", "RUN.json", "models"]
+)
 def test_a_failing_report_or_analysis_costs_the_run_nothing_else(tmp_path, name):
     class Grabbing(prescreen.Report):
         name = "grabbing"

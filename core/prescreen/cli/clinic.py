@@ -113,7 +113,8 @@ def export(
     force: Force = False,
 ) -> None:
     """Write a saved model in a form that a clinic can use."""
-    prescreen.export(model, to, out, unvalidated=unvalidated, force=force, **overrides_of(options))
+    flags = {"unvalidated": unvalidated, "force": force}
+    prescreen.export(model, to, out, **flags | overrides_of(options))
     say(f"Wrote {out}.")
 
 

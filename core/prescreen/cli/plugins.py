@@ -23,7 +23,9 @@ def plugins(
         _list(registry)
         return
     kinds = [kind for kind in HEADINGS if name in registry.names(kind)]
-    if not kinds:
+    if not kinds and name in registry.commands(()):
+        say(f"{name} is a command. See: prescreen {name} --help")
+    elif not kinds:
         names = [entry.cls.name for entry in registry.entries]
         raise PluginError(f"No component is named {name!r}.", suggest(name, names))
     for kind in kinds:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 from prescreen.fitting.imputation import learn_imputation
 from prescreen.metrics.measure import Scorer, scorer_of
 from prescreen.plugin.components import Component, Kind
@@ -74,7 +76,7 @@ class Context:
         component, rng = self.component("noise", noise), rng_of(rows.seed, noise.use, rate, *stage)
         noisy = rows.with_answers(component.apply(rows, rate, rng))
         flips = component.flips(rows, rate, rng) if training else None
-        return noisy if flips is None else noisy.with_flipped(flips)
+        return noisy if flips is None else noisy.with_flipped(np.asarray(flips, dtype=bool))
 
     def sharing(self, rows: Rows) -> Rows:
         """The rows, with what an imputer learns from them shared across models and workers."""

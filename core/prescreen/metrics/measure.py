@@ -59,20 +59,22 @@ class Weighted:
 
     @property
     def truth(self) -> NDArray[np.bool_]:
-        return self.scored.truth
+        """Who is a case."""
+        return _read_only(self.scored.truth)
 
     @property
     def risk(self) -> Floats:
-        return self.scored.risk
+        return _read_only(self.scored.risk)
 
     @property
     def flagged(self) -> NDArray[np.bool_]:
-        return self.scored.flagged
+        """Who reaches the model's threshold."""
+        return _read_only(self.scored.flagged)
 
     def weights(self) -> Iterator[Floats]:
         """For each weighting, every row's weight."""
         if self.multipliers is None:
-            return iter([self.scored.weight])
+            return iter([self.scored.weight.copy()])
         return (self.scored.weight * column[self.scored.unit] for column in self.multipliers.T)
 
     def total(self, values: NDArray[Any]) -> Floats:
@@ -87,6 +89,12 @@ class Weighted:
             else:
                 self._known.update(_built_in(self.scored, self.sensitivity, self.multipliers, name))
         return self._known[name]
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 def _built_in(

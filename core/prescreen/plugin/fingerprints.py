@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import re
-import site
 import sys
 from contextlib import suppress
 from functools import cache
@@ -67,8 +66,13 @@ def _files(module: str) -> list[Path]:
 
 
 def _is_helper(module: str, distribution: str) -> bool:
-    libraries = [*site.getsitepackages(), site.getusersitepackages()]
-    installed = any(place.is_relative_to(own) for place in _places(module) for own in libraries)
+    """A library may also come by PYTHONPATH, as on a cluster, with its metadata beside it."""
+    folders = {place.parent for place in _places(module)}
+    installed = any(
+        folder.name in ("site-packages", "dist-packages")
+        or any(folder.glob(f"{module}-*.dist-info"))
+        for folder in folders
+    )
     return not installed or module in _modules_of(distribution)
 
 

@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from prescreen.errors import PluginError
 from prescreen.plugin.components import Component
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from prescreen.fitting.rows import Rows
     from prescreen.metrics.measure import Weighted
 
 
@@ -30,6 +32,10 @@ class Metric(Component):
     always: ClassVar[bool] = False
     """Whether every study reports it, listed under `metrics` or not."""
 
+    def check(self, rows: Rows) -> None:
+        if type(self).value is Metric.value and type(self).values is Metric.values:
+            raise PluginError(f"The metric {self.name!r} computes nothing.", "Define `value`.")
+
     def value(
         self, truth: NDArray[Any], risk: NDArray[Any], flagged: NDArray[Any], weights: NDArray[Any]
     ) -> float:
@@ -37,7 +43,7 @@ class Metric(Component):
 
         `truth` and `flagged` are booleans: who is a case, and who reaches the model's threshold.
         """
-        raise NotImplementedError(f"The metric {self.name} must define `value` or `values`.")
+        raise NotImplementedError
 
     def values(self, predictions: Weighted) -> Any:
         """The figure under each of the weightings, of which an interval needs a thousand."""

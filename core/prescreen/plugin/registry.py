@@ -18,6 +18,8 @@ from prescreen.plugin import hooks
 from prescreen.plugin.components import Component, Kind
 from prescreen.plugin.fingerprints import source_hash
 
+_LISTS = ("suffixes", "outcomes", "libraries", "spec_keys", "trusted_types", "file_options")
+
 
 @dataclass(frozen=True)
 class Registered:
@@ -48,10 +50,15 @@ class Registry:
         own = [Registered(_checked(c), "plugins=[...]", self._nonce, False) for c in plugins]
         known = {entry.cls for entry in installed}
         self.entries = [*installed, *(entry for entry in own if entry.cls not in known)]
+        self.found: set[tuple[Kind, str]] = set()
 
     def __reduce__(self) -> tuple[object, ...]:
         # A worker finds the installed plugins itself.
         return Registry, ([entry.cls for entry in self.entries if not entry.installed], self._nonce)
+
+    def recording(self) -> Registry:
+        """The same components, of which none has been `found` yet."""
+        return Registry([entry.cls for entry in self.entries if not entry.installed], self._nonce)
 
     def names(self, kind: Kind) -> list[str]:
         return sorted({entry.cls.name for entry in self.entries if entry.cls.kind == kind})
@@ -81,6 +88,7 @@ class Registry:
                 f"The {kind} {name!r} comes from both {packages}.", "Uninstall or rename one."
             )
         _check_extras(found[0])
+        self.found.add((kind, name))
         return found[0]
 
     def fingerprint(self, components: Iterable[Component]) -> str:
@@ -156,7 +164,13 @@ def _checked(cls: object, base: type[Component] = Component) -> type[Component]:
     if not isinstance(getattr(cls, "name", None), str):
         raise PluginError(f"{cls.__name__} has no name.", 'Add a line such as name = "ridge".')
     if lacking := sorted(name for name in cls.__class_vars__ if not hasattr(cls, name)):
-        raise PluginError(f"{cls.__name__} lacks the trait {', '.join(lacking)}.", "Set it.")
+        raise PluginError(
+            f"{cls.__name__} lacks the trait {', '.join(lacking)}.", "Set it, with no annotation."
+        )
+    if worded := [
+        n for n in _LISTS if n in cls.__class_vars__ and isinstance(getattr(cls, n), str)
+    ]:
+        raise PluginError(f"{cls.__name__}.{worded[0]} is text.", "Make it a tuple, as in ('a',).")
     if cls.__abstractmethods__:
         missing = ", ".join(sorted(cls.__abstractmethods__))
         raise PluginError(f"{cls.__name__} lacks the method {missing}.", "Define it.")

@@ -91,7 +91,7 @@ class Disclosure:
         return self.text(str(label(*place)))
 
     def _table(self, table: Table) -> Table:
-        frame = table.frame.reset_index(drop=True)
+        frame = table.frame.reset_index(drop=not any(table.frame.index.names))
         columns = {
             n: self._counted(str(name), frame.iloc[:, n]) for n, name in enumerate(frame.columns)
         }
@@ -109,7 +109,7 @@ class Disclosure:
                 return hidden.get(place) or shown(place, cell.value)
             if isinstance(cell, int | float) and cell in self._extreme:
                 return RARE
-            return self.text(cell) if isinstance(cell, str) else cell
+            return self.text(str(cell)) if isinstance(cell, str | list | tuple | dict) else cell
 
         for n, cells in mixed.items():
             columns[n] = pd.Series(

@@ -33,7 +33,11 @@ def summary_of(view: OutcomeView) -> list[str]:
         *_savings(view, best, split),
         *_rivals(view, best, split),
         *_calibration(view),
-        *(s for a in view.run.analyses for s in view.run.shared(a.name, partial(a.summary, view))),
+        *(
+            s
+            for a in view.run.analyses
+            for s in view.run.sentences(a.name, partial(a.summary, view))
+        ),
         *_elsewhere(view, best),
         *_cautions(view),
     ]

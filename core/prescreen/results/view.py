@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from prescreen.cohort.cohort import Cohort
+from prescreen.errors import PluginError
 from prescreen.fitting.splits import Index
 from prescreen.metrics.measure import measure
 from prescreen.metrics.scored import Scored
@@ -54,7 +55,7 @@ class RunView:
         self.study, self.checked, self.versions = plan.study, plan.checked, plan.versions
         self.privacy = Disclosure(plan.data, plan.study.privacy.min_people)
         self._registry, self._done = plan.registry, [(t, results[t.key]) for t in plan.tasks]
-        self._failed: list[tuple[str, Failure]] = []
+        self._evaluation, self._failed = evaluation, list[tuple[str, Failure]]()
         self.outcomes = [
             OutcomeView(
                 name, self, [own for own in self._done if own[0].outcome == name], evaluation
@@ -66,7 +67,9 @@ class RunView:
     def failures(self) -> list[dict[str, str]]:
         """Each `task` that has failed so far, with its `cause` and `traceback`."""
         failed = [(str(task), own) for task, result in self._done for own in result.failures]
-        return [{"task": what, **own._asdict()} for what, own in [*failed, *self._failed]]
+        failed += [*(("scoring", own) for own in self._evaluation.failures), *self._failed]
+        found = ({"task": what, **own._asdict()} for what, own in failed)
+        return [{key: self.privacy.text(text) for key, text in own.items()} for own in found]
 
     @cached_property
     def analyses(self) -> list[Analysis]:
@@ -75,7 +78,7 @@ class RunView:
     @cached_property
     def methods(self) -> list[str]:
         """The analyses' sentences for a methods paragraph."""
-        return [s for a in self.analyses for s in self.shared(a.name, partial(a.methods, self))]
+        return [s for a in self.analyses for s in self.sentences(a.name, partial(a.methods, self))]
 
     def component(self, ref: Ref) -> Any:
         """The component that a part of the study names."""
@@ -89,14 +92,25 @@ class RunView:
             yield
         self._failed += [(what, failure) for failure in found]
 
-    def shared(self, title: str, make: Callable[[], Iterable[Any]]) -> list[Any]:
-        """The exhibits or sentences that `make` gives before any failure, made safe to share."""
-        found: list[Any] = []
+    def shared(self, title: str, make: Callable[[], Iterable[Exhibit]]) -> list[Exhibit]:
+        """The exhibits that `make` gives before any failure, made safe to share."""
+        found = []
         with self.noting(f"the exhibits of {title}"):
-            for item in make():
-                clear: Any = self.privacy.text if isinstance(item, str) else self.privacy.cleared
-                found.append(clear(item))
+            for exhibit in make():
+                if not isinstance(exhibit, Exhibit):
+                    cause = f"A {type(exhibit).__name__} is no exhibit."
+                    raise PluginError(cause, "Give a Table, Figure, Note or Attachment.")
+                found.append(self.privacy.cleared(exhibit))
         return found
+
+    def sentences(self, title: str, make: Callable[[], Iterable[str]]) -> list[str]:
+        """As `shared`, for a sentence or several."""
+        with self.noting(f"the sentences of {title}"):
+            given = make()
+            return [
+                self.privacy.text(own) for own in ([given] if isinstance(given, str) else given)
+            ]
+        return []
 
 
 class OutcomeView:
@@ -239,15 +253,20 @@ class OutcomeView:
         return next(other for other in alike if kept(other) == kept(model))
 
     @cached_property
-    def summary(self) -> list[str]:
+    def summary(self) -> tuple[str, ...]:
         """The answer in plain words, the analyses' sentences among them."""
-        return [self.run.privacy.text(sentence) for sentence in summary_of(self)]
+        return tuple(map(self.run.privacy.text, summary_of(self)))
 
     @cached_property
     def sections(self) -> dict[str, list[Exhibit]]:
         """The analyses' exhibits, by heading."""
-        titled = ((analysis.title or analysis.name, analysis) for analysis in self.run.analyses)
-        return {title: self.run.shared(title, partial(a.section, self)) for title, a in titled}
+        found: dict[str, list[Exhibit]] = {}
+        for analysis in self.run.analyses:
+            title = analysis.title or analysis.name
+            found.setdefault(title, []).extend(
+                self.run.shared(title, partial(analysis.section, self))
+            )
+        return found
 
     def model_section(self, model: ModelSpec) -> list[Exhibit]:
         """The exhibits of a model's own components, and then what the analyses add."""

@@ -7,6 +7,7 @@ import platform
 import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from pathlib import PurePosixPath
 from typing import Any
 
 from prescreen.errors import PluginError, RunError
@@ -37,9 +38,11 @@ def run_files(
         causes = {failure["cause"]: failure["task"] for failure in reversed(view.failures)}
         lines = [f"{task}: {cause}" for cause, task in causes.items()]
         raise RunError("\n".join([*lines[:20], "No model gave a result, so nothing was replaced."]))
+    # An analysis may name its conditions after answers.
+    conditions = {key.condition: view.privacy.text(key.condition) for key in evaluation.held}
     files = {
-        "metrics.csv": to_csv(evaluation.metrics),
-        "folds.csv": to_csv(evaluation.folds),
+        "metrics.csv": to_csv(evaluation.metrics.replace({"condition": conditions})),
+        "folds.csv": to_csv(evaluation.folds.replace({"condition": conditions})),
         "predictions.parquet": evaluation.predictions().to_parquet(index=False),
         "study.yaml": to_yaml(plan.study.model_dump()).encode(),
     }
@@ -78,8 +81,11 @@ def _add_plugins_files(view: RunView, files: dict[str, bytes]) -> None:
 
 def _add(files: dict[str, bytes], more: Mapping[str, bytes]) -> None:
     taken = {name.casefold() for name in [*files, "run.json"]}
+    folders = {str(folder) for name in taken for folder in PurePosixPath(name).parents}
     for name, content in more.items():
-        if name.casefold() in taken or not is_inside(name) or not isinstance(content, bytes):
+        path = PurePosixPath(name.casefold())
+        clashes = str(path) in folders or taken & {*map(str, [path, *path.parents])}
+        if clashes or not is_inside(name) or not isinstance(content, bytes):
             raise PluginError(
                 f"The file {name!r} cannot be written.",
                 "Give bytes, under a path of your own within the run's folder, such as notes.txt.",

@@ -6,6 +6,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from prescreen.errors import PluginError
 from prescreen.running.cluster import on_cluster
 from prescreen.running.local import on_this_machine
 from prescreen.running.plan import Plan
@@ -22,8 +23,12 @@ def execute(
     finished, results = Store(work / "tasks"), {}
     tasks = {task.key: task for task in plan.tasks}
     for key in tasks:
-        with suppress(KeyError):
-            results[key] = TaskResult.of(finished.get(key) | {"reused": True})
+        with suppress(KeyError, PluginError):
+            result = TaskResult.of(finished.get(key) | {"reused": True})
+            if all(
+                plan.registry.find(kind, name).fingerprint == own for kind, name, own in result.code
+            ):
+                results[key] = result
     # The final fits are the largest, and a long task is best started early.
     waiting = [task for key, task in tasks.items() if key not in results]
     waiting.sort(key=lambda task: not task.split.is_final)

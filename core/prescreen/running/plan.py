@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import metadata
@@ -14,14 +14,15 @@ from prescreen import limits
 from prescreen.cohort.build import StudyData, build_cohorts, load_study_data
 from prescreen.cohort.cohort import Cohort
 from prescreen.cohort.guard.guard import guard
-from prescreen.errors import DataError, Problems
+from prescreen.errors import DataError, PluginError, Problems
 from prescreen.fitting.splits import Split, make_splits
+from prescreen.plugin.analysis import Analysis, Step
 from prescreen.plugin.fingerprints import source_hash
 from prescreen.plugin.registry import Registry
 from prescreen.running.checked import Checked
 from prescreen.running.cost import fits_of, nested_fits
 from prescreen.running.preflight import preflight, resolved
-from prescreen.running.task import HONEST, Task
+from prescreen.running.task import CLEAN, HONEST, Task
 from prescreen.spec.refs import components_in
 from prescreen.spec.stages import ModelSpec
 from prescreen.spec.study import Study
@@ -126,6 +127,21 @@ def _counted(
     return tasks, fits
 
 
+def _steps(analysis: Analysis, task: Task, checked: Checked) -> Iterator[Step]:
+    given = analysis.steps(task, checked)
+    for step in given if isinstance(given, Iterable) else [given]:
+        if (
+            not isinstance(step, Step)
+            or isinstance(step.conditions, str)
+            or CLEAN in step.conditions
+        ):
+            raise PluginError(
+                f"The analysis {analysis.name!r} asks for {step!r}.",
+                f"Give a Step, whose `conditions` are a tuple of names other than {CLEAN!r}.",
+            )
+        yield step
+
+
 def _tasks(
     checked: Checked,
     cohort: Cohort,
@@ -151,7 +167,7 @@ def _tasks(
         if not (split.held_out or task.saves):
             continue
         for ref, analysis in analyses:
-            for step in analysis.steps(task, checked):
+            for step in _steps(analysis, task, checked):
                 if step.refit:
                     yield finished(replace(task, steps=((ref, step),)))
                 else:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from prescreen.errors import PrescreenError, remedy_for
 from prescreen.fitting.calibrate import Calibration
+from prescreen.plugin.components import Kind
 from prescreen.storage import storable
 
 
@@ -72,6 +73,8 @@ class TaskResult:
     """For the final fit: the model as it is saved."""
     slots: dict[str, NDArray[np.float64] | None] = field(default_factory=dict)
     """For the final fit: the level that each level of each question was pooled into."""
+    code: list[tuple[Kind, str, str]] = field(default_factory=list)
+    """The kind, name and fingerprint of each component that it used, by a bare name too."""
     reused: bool = False
 
     def to_bytes(self) -> bytes:

@@ -24,6 +24,7 @@ from prescreen.fitting.fitted import Fitted
 from prescreen.fitting.rows import Rows
 from prescreen.fitting.splits import Index
 from prescreen.fitting.state import without_rare_answers
+from prescreen.plugin.analysis import Analysis, Step
 from prescreen.plugin.questions import OTHER
 from prescreen.plugin.registry import Registry
 from prescreen.running.protocols import setting_of
@@ -50,6 +51,7 @@ class Fit:
     places: Mapping[str, Index]
     """The held-out rows' places in their sample."""
     _result: TaskResult
+    _conditions: tuple[str, ...] = (CLEAN,)
 
     def score(self, split: str, condition: str, risk: Any, draw: int = 0) -> None:
         """Record risks of `held_out[split]` under one of the step's conditions.
@@ -57,7 +59,7 @@ class Fit:
         Metrics average over the draws, which count from 0.
         """
         truth, risk = self.held_out[split].truth, np.asarray(risk, dtype=float)
-        if condition not in self.task.conditions or risk.shape != truth.shape:
+        if condition not in self._conditions or risk.shape != truth.shape:
             remedy = "List it in the step's `conditions`, and give a risk for each held-out row."
             raise PluginError(f"The condition {condition!r} cannot be scored.", remedy)
         scored = Prediction(split, condition, draw, self.places[split], truth, risk)
@@ -78,12 +80,14 @@ def do_task(
 ) -> Done:
     """A failure is part of the result, never raised. `work` holds what tasks share."""
     shared, result = Store(work / "shared" / task.environment), TaskResult()
+    registry = registry.recording()
     context = Context(registry, shared, 0, threads, task.sensitivity, progress)
     context = replace(context, min_people=task.min_people)
     with warnings.catch_warnings(record=True) as caught, _one_thread(), noting(result.failures):
         warnings.simplefilter("always")
         _work(task, cohort, context, result)
         result.converged = not any(w.category.__name__ == "ConvergenceWarning" for w in caught)
+        result.code = [(*name, registry.find(*name).fingerprint) for name in sorted(registry.found)]
         return task.key, result.to_bytes()
     return task.key, TaskResult(result.failures).to_bytes()
 
@@ -111,7 +115,7 @@ def _work(task: Task, cohort: Cohort, context: Context, result: TaskResult) -> N
     steps = [(context.component("analysis", ref), step) for ref, step in task.steps]
     training = setting.training
     if task.is_refit:
-        training = steps[0][0].training_rows(training, task, steps[0][1], context)
+        training = _training_rows(*steps[0], training, task, context)
     started = time.perf_counter()
     model = fit(setting.model, training, context, choose_on=setting.choose_on)
     result.seconds, result.fitted = time.perf_counter() - started, True
@@ -125,15 +129,33 @@ def _work(task: Task, cohort: Cohort, context: Context, result: TaskResult) -> N
         done.score(split, CLEAN, model.risk(rows))
     result.looks = [None] * len(steps)
     for place, (analysis, step) in enumerate(steps):
-        # A look that fails leaves none of its predictions.
-        own = replace(result, predictions=[])
         with done.noting(f"the analysis {analysis.name}"):
             stage = context.on(training, "analysis", analysis)
-            found = analysis.look(replace(done, _result=own), step, stage)
-            result.looks[place] = storable.loads(storable.dumps(found))
-            result.predictions += own.predictions
+            result.looks[place] = _look(analysis, step, done, stage)
     if task.is_main:
         _record(task, model, cohort, context, result)
+
+
+def _training_rows(
+    analysis: Analysis, step: Step, rows: Rows, task: Task, context: Context
+) -> Rows:
+    found = analysis.training_rows(rows, task, step, context.on(rows, "analysis", analysis))
+    if not isinstance(found, Rows):
+        cause = f"`training_rows` of {analysis.name} gave a {type(found).__name__}."
+        raise PluginError(cause, "Give Rows, such as those of `rows.take`.")
+    return found
+
+
+def _look(analysis: Analysis, step: Step, fit: Fit, context: Context) -> Any:
+    """A look that fails leaves none of its predictions."""
+    own = replace(fit._result, predictions=[])
+    found = analysis.look(replace(fit, _result=own, _conditions=step.conditions), step, context)
+    found = storable.loads(storable.dumps(found))
+    if fit.held_out and (unscored := {*step.conditions} - {p.condition for p in own.predictions}):
+        cause = f"The condition {min(unscored)!r} was never scored."
+        raise PluginError(cause, "Call `fit.score` in `look`.")
+    fit._result.predictions += own.predictions
+    return found
 
 
 def _record(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,13 @@ from numpy.typing import NDArray
 
 from prescreen.cohort.cohort import Cohort, Sample
 from prescreen.cohort.privacy import people_by_class
-from prescreen.metrics.measure import Added, measure
+from prescreen.metrics.measure import Added, Weighted, measure
+from prescreen.plugin.metric import Metric
 from prescreen.running.plan import Plan
-from prescreen.running.result import TaskResult
+from prescreen.running.result import Failure, TaskResult, noting
 from prescreen.running.task import CLEAN, HONEST
 from prescreen.scoring.estimates import Estimate, estimates
-from prescreen.scoring.held_out import HeldOut, ResultKey, gather
+from prescreen.scoring.held_out import HeldOut, ResultKey, gather, rivals_of
 from prescreen.scoring.prevalence import prevalence
 from prescreen.scoring.resampling import Resampling, of_design, of_people
 from prescreen.spec.study import Study
@@ -30,6 +32,25 @@ Cell = tuple[ResultKey, str, str]
 
 
 @dataclass
+class _Guarded:
+    """A plugin's metric, which has no value where it fails. Its first failure is kept."""
+
+    metric: Metric
+    failures: list[Failure]
+    has_failed: bool = False
+
+    def __getattr__(self, trait: str) -> Any:
+        return getattr(self.metric, trait)
+
+    def values(self, predictions: Weighted) -> Any:
+        count = 1 if predictions.multipliers is None else predictions.multipliers.shape[1]
+        with noting([] if self.has_failed else self.failures, f"the metric {self.metric.name}"):
+            return np.asarray(self.metric.values(predictions), dtype=float).reshape(count)
+        self.has_failed = True
+        return np.full(count, np.nan)
+
+
+@dataclass
 class Evaluation:
     """Makes the estimates of each set of held-out predictions, and the tidy tables of them."""
 
@@ -37,12 +58,19 @@ class Evaluation:
     cohorts: Mapping[str, Cohort]
     held: Mapping[ResultKey, HeldOut]
     added: Added = field(default_factory=dict)
+    failures: list[Failure] = field(default_factory=list)
+    """Of plugins' rivals and metrics."""
     _resamplings: dict[tuple[int, str], Resampling] = field(default_factory=dict)
 
     @classmethod
     def of(cls, plan: Plan, results: Mapping[str, TaskResult]) -> Evaluation:
-        added = {ref.use: ref.build(plan.registry) for ref in plan.study.metrics if ref.is_plugin}
-        return cls(plan.study, plan.data.cohorts, gather(plan, results), added)
+        held, failures = gather(plan, results), list[Failure]()
+        for ref in plan.study.analyses:
+            with noting(failures, f"the rivals of {ref.use}"):
+                held |= rivals_of(ref.build(plan.registry), plan)
+        metrics = (ref.build(plan.registry) for ref in plan.study.metrics if ref.is_plugin)
+        added: Any = {metric.name: _Guarded(metric, failures) for metric in metrics}
+        return cls(plan.study, plan.data.cohorts, held, added, failures)
 
     def sample(self, outcome: str, split: str) -> Sample:
         return self.cohorts[outcome].sample_of(split)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -10,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from prescreen.cohort.cohort import Cohort
+from prescreen.errors import PluginError
 from prescreen.fitting.splits import Index, Split
 from prescreen.metrics.scored import Scored
+from prescreen.plugin.analysis import Analysis
 from prescreen.running.plan import Plan
 from prescreen.running.result import Prediction, TaskResult
 from prescreen.running.task import CLEAN, HONEST
@@ -42,7 +44,7 @@ class HeldOut:
 
 
 def gather(plan: Plan, results: Mapping[str, TaskResult]) -> dict[ResultKey, HeldOut]:
-    """Join the tasks' predictions, and the analyses' rivals, into one set for each key.
+    """Join the tasks' predictions into one set for each key.
 
     A key with a failed fold is left out whole: its other folds are not the same test.
     """
@@ -59,25 +61,28 @@ def gather(plan: Plan, results: Mapping[str, TaskResult]) -> dict[ResultKey, Hel
                 _held_out(plan, cohort, task.split, p, result.threshold, result.seconds)
                 for p in own
             )
-    for key, part in _rivals(plan):
-        parts.setdefault(key, []).append(part)
     return {key: joined(own) for key, own in parts.items() if key not in failed}
 
 
-def _rivals(plan: Plan) -> Iterator[tuple[ResultKey, HeldOut]]:
-    analyses = [ref.build(plan.registry) for ref in plan.study.analyses]
+def rivals_of(analysis: Analysis, plan: Plan) -> dict[ResultKey, HeldOut]:
+    """The predictions that an analysis makes without a model."""
+    parts: dict[ResultKey, list[HeldOut]] = {}
     for outcome, cohort in plan.data.cohorts.items():
-        for analysis, split in product(analyses, plan.checked.splits[outcome]):
+        for split in plan.checked.splits[outcome]:
+            share = cohort.sample.truth[split.train].mean()
             for name, risks in analysis.rivals(cohort, split).items():
-                share = cohort.sample.truth[split.train].mean()
                 for side, risk in risks.items():
                     places = split.held_out[side]
+                    if name in plan.checked.fits or np.shape(risk) != places.shape:
+                        remedy = (
+                            "Give it a name that no model has, and a risk for each held-out row."
+                        )
+                        raise PluginError(f"The rival {name!r} cannot be scored.", remedy)
                     truth = cohort.sample_of(side).truth[places]
                     given = Prediction(side, CLEAN, 0, places, truth, np.asarray(risk))
-                    yield (
-                        ResultKey(outcome, name, side),
-                        _held_out(plan, cohort, split, given, share),
-                    )
+                    part = _held_out(plan, cohort, split, given, share)
+                    parts.setdefault(ResultKey(outcome, name, side), []).append(part)
+    return {key: joined(own) for key, own in parts.items()}
 
 
 def _held_out(

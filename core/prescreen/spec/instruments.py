@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveInt, model_validator
 
 from prescreen.plugin.components import Options
 from prescreen.plugin.registry import Registry
@@ -17,7 +17,7 @@ class InstrumentSpec(Options):
     name: str = "the instrument"
     length: int | None = Field(None, ge=1, description="The number of items.")
     range: tuple[int, int] = Field(description="An item's lowest and highest score.")
-    reverse: list[int] = Field([], description="Reversed items, counted from 1.")
+    reverse: list[PositiveInt] = Field([], description="Reversed items, counted from 1.")
     cutoff: float | None = Field(None, description="The usual cutoff.")
     wording: dict[str, int] = Field({}, description="How answers begin, and what each scores.")
     bands: dict[str, float] = Field({}, description="Each severity band's lowest score.")

@@ -46,7 +46,12 @@ class Ref(Options):
     @field_validator("use")
     @classmethod
     def _installed(cls, name: str, info: ValidationInfo) -> str:
-        if info.context and name not in cls.built_in:
+        if info.context and name in cls.built_in:
+            if name in info.context["registry"].names(cls.kind):
+                raise ValueError(
+                    f"A plugin's {cls.kind} has the built-in name {name!r}. Rename it."
+                )
+        elif info.context:
             try:
                 info.context["registry"].find(cls.kind, name, cls.built_in)
             except InputError as error:

@@ -127,6 +127,11 @@ def _imputer(spec: Spec, context: Context) -> Any:
     given = preparer.encoded(codes, gaps=True)
     for table in preparer.completions(codes):
         require((table == given)[~np.isnan(given)].all(), "It changes answers that were given.")
+    some = preparer.transform(codes[::5])
+    require(
+        np.allclose(some, preparer.transform(codes)[::5]),
+        "What it fills in depends on the other rows.",
+    )
     return _model(model, context)
 
 

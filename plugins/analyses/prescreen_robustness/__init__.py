@@ -13,7 +13,7 @@ class Robustness(prescreen.Analysis):
     """Scores the models again under each entry of `noise`."""
 
     name = "robustness"
-    title = "Misreported answers"
+    title = "Robustness to noise"
     always = True
     spec_keys = ("noise",)
 

@@ -12,7 +12,7 @@ from prescreen import CLEAN, HONEST, Figure, NoiseSpec, OutcomeView, ResultKey
 from prescreen.toolkit.plots import legend_below
 from prescreen_robustness.steps import condition_name
 
-WHEN = {"test": "held-out answers", "train": "training answers", "both": "all answers"}
+WHEN = {"test": "held-out answers", "train": "training rows", "both": "all answers"}
 _ACROSS, _COLOURS = 4, 8
 
 Curves = dict[str, list[ResultKey]]
@@ -36,7 +36,7 @@ def rate_figures(view: OutcomeView, noise: NoiseSpec) -> Iterator[Figure]:
     yield Figure(
         f"AUC under {noise.title}",
         partial(_draw_auc, view=view, by_when=by_when, rates=rates),
-        f"Every model meets the same noisy answers{draws}. Bars are 95% intervals.",
+        f"Every model meets the same noise{draws}. Bars are 95% intervals.",
         (7.6, 3.4),
     )
     for when, curves in by_when.items():

@@ -111,7 +111,10 @@ def _subgroups(view: OutcomeView, split: str) -> Iterator[Exhibit]:
         for name, group in groups.items()
     ]
     rows += [row for model in models for row in _left_over(sample, places, least, model)]
-    caption = f"A group with under {ENOUGH} cases or non-cases is {TOO_SMALL}."
+    caption = (
+        "Sensitivity and specificity are at each model's threshold, not at its list's cut. "
+        f"A group with under {ENOUGH} cases or non-cases is {TOO_SMALL}."
+    )
     title = view.titled("Results by subgroup", split)
     yield Table(
         title,

@@ -99,7 +99,6 @@ def render(view: RunView) -> dict[str, bytes]:
             stages = view.shared(title, partial(stage_exhibits, outcome, model))
             page.add(name, title, f"{name} {model.name}", [*stages, *outcome.model_section(model)])
     page.add("", _PAPER, "", view.shared(_PAPER, partial(_about_the_run, view)))
-    clear = view.privacy.text
     html = render_page(
         "prescreen_html",
         "page.html",
@@ -108,7 +107,7 @@ def render(view: RunView) -> dict[str, bytes]:
         today=date.today().isoformat(),
         answers=[(o.name, o.cohort.sample.counts, o.summary) for o in view.outcomes],
         allowed=view.checked.findings.allowed,
-        failures=[{k: clear(failure[k]) for k in ("task", "cause")} for failure in view.failures],
+        failures=view.failures,
         sections=page.sections,
         versions=view.versions,
     )

@@ -25,6 +25,19 @@ def ranking_section(view: OutcomeView) -> Iterator[Exhibit]:
             "sensitivity. A lower Brier score is better. Seconds are those of one fit.",
             shown=100,
         )
+        if listed := [
+            m.use for m in view.study.metrics if m.is_plugin and not view.run.component(m).always
+        ]:
+            rows = (
+                {"Model": m} | metric_cells(view.estimates(m, split), *listed)
+                for m in view.ranked(split)
+            )
+            yield Table(
+                view.titled("Further metrics", split),
+                pd.DataFrame(rows),
+                "With 95% intervals.",
+                100,
+            )
     if len(view.order) < 2:
         return
     best = view.order[:_MOST_DRAWN]

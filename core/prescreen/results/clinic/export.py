@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from prescreen.errors import PluginError
 from prescreen.results.clinic.output import check_target, save
 from prescreen.results.saved.model import SavedModel, load_model
 from prescreen.spec.refs import ExporterRef, validate
@@ -34,4 +35,6 @@ def export(
     check_target(Path(out), kinds, *inputs, force=force)
     if not unvalidated:
         model.check_validated()
-    save(Path(out), exporter.export(model))
+    if not isinstance(content := exporter.export(model), bytes):
+        raise PluginError(f"The exporter {to!r} gave no bytes.", "Encode what it gives.")
+    save(Path(out), content)
