@@ -10,7 +10,7 @@ import pandas as pd
 import prescreen
 from prescreen import Statistic
 
-_ENOUGH_PEOPLE = 30
+_ENOUGH_PEOPLE, _ENOUGH_OF_EACH = 30, 5
 _COLUMNS = (
     "`risk` is the network's; `people` and `cases` count the training people with those answers. "
     "With few people behind it, a risk rests on the network's assumptions."
@@ -34,7 +34,7 @@ def risk_tables(results: prescreen.Results) -> Iterator[prescreen.Table]:
             Statistic(int(yes), n, ("cases",)) for yes, n in zip(counts[:, 1], fewer, strict=True)
         ],
     )
-    common = np.flatnonzero(people >= _ENOUGH_PEOPLE)
+    common = np.flatnonzero((people >= _ENOUGH_PEOPLE) & (counts.min(axis=1) >= _ENOUGH_OF_EACH))
     if len(common) > 1:
         ends = common[np.argsort(risks[common], kind="stable")[[0, -1]]]
         yield prescreen.Table(
@@ -42,7 +42,8 @@ def risk_tables(results: prescreen.Results) -> Iterator[prescreen.Table]:
             table.iloc[ends, :-2]
             .T.set_axis(["lowest", "highest"], axis=1)
             .reset_index(names="question"),
-            f"Of the combinations that {_ENOUGH_PEOPLE} people or more gave.",
+            f"Of the combinations that {_ENOUGH_PEOPLE} people or more gave, with "
+            f"{_ENOUGH_OF_EACH} of each class.",
         )
     caption = f"The commonest combinations come first. {_COLUMNS}"
     if unlisted := results.final["blanket"][len(headers) :]:
