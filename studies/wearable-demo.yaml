@@ -16,7 +16,7 @@ defaults:
   threshold: 0.5
 
 models:
-  - {use: logistic, with: {C: 0.1}, prepare: {scale: standard}}
+  - {use: logistic, with: {C: 0.1}}
   - random_forest
   - xgboost
   - lightgbm

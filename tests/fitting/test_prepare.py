@@ -58,3 +58,11 @@ def test_an_unseen_answer_is_missing_and_a_column_empty_in_training_is_left_out(
     training, found = prepared(unseen)
     np.testing.assert_array_equal(found, prepared(blank)[1])
     assert {feature.question for feature in training.features} == {"a", "b"}
+
+
+def test_a_persons_repeated_rows_do_not_turn_their_age_into_codes():
+    rng, people = np.random.default_rng(0), np.arange(300).repeat(8)
+    answers = pd.DataFrame({"age": rng.integers(20, 50, 300)[people]})
+    rows = make_rows(answers, rng.integers(0, 2, 300)[people], people)
+    assert len(rows.features) == 1
+    assert len(make_rows(answers, rows.truth).features) > 20

@@ -85,10 +85,15 @@ class Preparer:
         questions: Sequence[Question],
         codes: Values,
         truth: NDArray[np.int8],
+        people: NDArray[np.intp],
         options: Prepare,
         impute: Callable[[NDArray[Any]], Imputation],
     ) -> Preparer:
-        encoders = tuple(_learn(q, codes[:, i], truth, options) for i, q in enumerate(questions))
+        # A person's rows are alike, so a test for codes counts only their first.
+        first = np.unique(people, return_index=True)[1]
+        encoders = tuple(
+            _learn(q, codes[:, i], truth, first, options) for i, q in enumerate(questions)
+        )
         cells = len(codes) * sum(len(encoder.features) for encoder in encoders)
         plain = cls(encoders, "float32" if cells > _MANY_CELLS else "float64")
         if not (options.impute.is_plugin and cells):
@@ -123,7 +128,13 @@ def _binned(values: Values, edges: Values) -> Values:
     return np.where(np.isnan(values), np.nan, np.searchsorted(edges, values))
 
 
-def _learn(question: Question, codes: Values, truth: NDArray[np.int8], options: Prepare) -> Encoder:
+def _learn(
+    question: Question,
+    codes: Values,
+    truth: NDArray[np.int8],
+    first: NDArray[np.intp],
+    options: Prepare,
+) -> Encoder:
     known = codes[np.isfinite(codes)]
     if not len(known):
         return Encoder(())
@@ -131,7 +142,7 @@ def _learn(question: Question, codes: Values, truth: NDArray[np.int8], options: 
         return _learn_levels(question.name, question.levels, codes, options)
     if options.bins is None or len(np.unique(known)) <= options.bins:
         coded = question.may_be_codes and options.encode == "one_hot"
-        edges = edges_between_codes(codes, truth) if coded else None
+        edges = edges_between_codes(codes[first], truth[first]) if coded else None
         if edges is None:
             return _learn_number(question.name, codes, options)
         groups = _binned(known, edges)

@@ -104,7 +104,9 @@ class Rows:
             seed = seed_of(self.seed, "impute")
             return self.learn_imputation(self.preparation.impute, table, self.truth, seed)
 
-        return Preparer.learn(self.questions, self.codes, self.truth, self.preparation, impute)
+        return Preparer.learn(
+            self.questions, self.codes, self.truth, self.people, self.preparation, impute
+        )
 
     @cached_property
     def prepared(self) -> NDArray[Any]:
