@@ -25,6 +25,8 @@ EDGE = 1e-9
 MOST_COMBINATIONS = 200
 """Of the answers to one group of blanks."""
 
+# In a wider model people have many blanks, each of little weight, and they are tried one by one.
+_MOST_QUESTIONS = 40
 _CELLS_AT_ONCE = 4_000_000
 
 Index = NDArray[np.intp]
@@ -73,10 +75,11 @@ def highest(
 def _groups(gaps: NDArray[np.bool_], sizes: Sequence[int]) -> dict[tuple[int, ...], list[int]]:
     """Each group of blanks, and the rows that have it. A row's blanks join in their order."""
     found: dict[tuple[int, ...], list[int]] = {}
+    most = MOST_COMBINATIONS if len(sizes) <= _MOST_QUESTIONS else 0
     for row, cells in groupby(np.argwhere(gaps).tolist(), itemgetter(0)):
         places, count = list[int](), 1
         for _, place in cells:
-            if places and count * sizes[place] > MOST_COMBINATIONS:
+            if places and count * sizes[place] > most:
                 found.setdefault(tuple(places), []).append(row)
                 places, count = [], 1
             places, count = [*places, place], count * sizes[place]

@@ -105,6 +105,10 @@ class Fitted:
             np.mean([*map(self.risk_of_prepared, self.preparer.completions(codes))], 0)
         )
 
+    def stand_in_risk(self, codes: Values) -> Values:
+        """As `risk`, but quicker: a typical answer stands in for a blank that it would average."""
+        return self.plain_risk(self._filled(self._pooled(codes)))
+
     def scores(self, codes: Values) -> Values:
         """The estimator's own probabilities, or else its margins, before any calibration."""
         return scores_of(self.estimator, self.preparer.transform(self._filled(self._pooled(codes))))

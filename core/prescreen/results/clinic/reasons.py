@@ -46,7 +46,8 @@ def reasons(model: SavedModel, codes: Values) -> NDArray[np.object_]:
 
 def effects(model: SavedModel, codes: Values, places: NDArray[np.intp]) -> Values:
     def log_odds(rows: Values) -> Values:
-        return np.asarray(logit(np.clip(model.risks_regardless(rows), 1e-9, 1 - 1e-9)))
+        risks = np.concatenate(model.in_parts(model.fitted.stand_in_risk, rows))
+        return np.asarray(logit(np.clip(risks, 1e-9, 1 - 1e-9)))
 
     own, found = log_odds(codes), np.empty((len(codes), len(places)))
     for column, place in enumerate(places):
@@ -54,6 +55,9 @@ def effects(model: SavedModel, codes: Values, places: NDArray[np.intp]) -> Value
         changed = np.tile(codes.T, len(values)).T
         changed[:, place] = np.repeat(values, len(codes))
         found[:, column] = own - shares @ log_odds(changed).reshape(len(values), -1)
+        if model.fitted.pools[place].fill is not None:
+            # Such a blank is the average answer, which raises no risk.
+            found[np.isnan(codes[:, place]), column] = 0
     return found
 
 
