@@ -74,10 +74,12 @@ def rows_of(study: str, most: int | None) -> list:
 
     from prescreen.api import plan_study
     from prescreen.running.protocols import setting_of
+    from prescreen.testing import make_context
 
     plan = plan_study(studies()[study] | {"models": ["auto"]})
     [task] = plan.tasks
-    setting = setting_of(task, plan.data.cohorts[task.outcome], None)
+    with tempfile.TemporaryDirectory() as folder:
+        setting = setting_of(task, plan.data.cohorts[task.outcome], make_context(folder))
     [(held, _)] = setting.held_out.values()
     rng = np.random.default_rng(0)
     return [

@@ -20,6 +20,7 @@ from prescreen.api import plan_study
 from prescreen.metrics.measure import Scorer
 from prescreen.running.protocols import rows_of
 from prescreen_cnn import CNN
+from prescreen_composite import Composite
 from prescreen_torch import Dense
 from prescreen_torch.loop import Settings, Training
 from prescreen_torch.predicting import risks
@@ -44,7 +45,7 @@ def history(rows: Rows, held: Rows, epochs: int) -> np.ndarray:
     """After each epoch: the inner composite score, and the held-out composite score and AUC."""
     learn, inner = rows.inner_splits()[0]
     training = Training(LAYERS, rows.balance(learn), Settings(16, 5e-4, 0.0, "cpu", 0))
-    composite, auc, scores = Scorer("composite"), Scorer("auc"), []
+    composite, auc, scores = Scorer("composite", plugin=Composite()), Scorer("auc"), []
     for _ in range(epochs):
         training.epoch()
         arrays = training.arrays()
