@@ -121,8 +121,7 @@ def study_alerts(
 
 
 def _missing(sheet: Sheet, name: str) -> list[str]:
-    codes = [*sheet.entry(name).missing, *sheet.reading(name).rules.missing]
-    return [shown(code) for code in codes]
+    return [shown(code) for code in sheet.missing_codes(name)]
 
 
 def _item(sheet: Sheet, name: str, outcome: Outcome) -> AlertQuestion:

@@ -52,7 +52,7 @@ def column_recipe(
     hidden |= {code: hidden[token(text)] for code, text in labels.items() if token(text) in hidden}
     # A file that wrote NA for every blank gets its blanks back from pandas or a spreadsheet.
     written = [place for place, level in enumerate(kept) if codes[level] in _NOT_AVAILABLE]
-    missing = [*sheet.entry(name).missing, *rules.missing]
+    missing = sheet.missing_codes(name)
     return ColumnRecipe(
         answers={
             shown(c): text for c, text in labels.items() if not {c, token(text)} & {*rare, *hidden}
@@ -64,9 +64,7 @@ def column_recipe(
         exact=sorted(rules.exact),
         codes=[codes[level] for level in kept],
         blank=written[0] if written and not np.isnan(column.values).any() else None,
-        wording=_wording(
-            column, [levels[level] for level in kept], kept, bool(_ungiven(sheet, name, final))
-        ),
+        wording=_wording(column, [levels[level] for level in kept], kept),
     )
 
 
@@ -94,7 +92,7 @@ def _ungiven(
     declared: Sequence[object] = (
         rules.order or list(entry.answers) or usual_scale(sheet[name].codes)
     )
-    refused = {token(code) for code in [*rules.missing, *entry.missing]}
+    refused = {token(code) for code in sheet.missing_codes(name)}
     steps = [token(step) for step in declared if token(step) not in refused]
     given = [place for place, step in enumerate(steps) if step in final][::-1]
     found = {}
@@ -107,7 +105,7 @@ def _ungiven(
     return found
 
 
-def _wording(column: Column, levels: list[str], kept: list[int], open_ended: bool) -> list[str]:
+def _wording(column: Column, levels: list[str], kept: list[int]) -> list[str]:
     """A scale's end stands for the answers that were pooled into it."""
     if column.type == "ordinal" and len(kept) > 1:
         levels[0] += " or lower" * (kept[0] > 0)

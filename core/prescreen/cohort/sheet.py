@@ -196,6 +196,9 @@ class Sheet:
             return replace(entry, type="ordinal", answers={a: shown(a) for a in kind.categories})
         return entry
 
+    def missing_codes(self, name: str) -> list[object]:
+        return [*self.entry(name).missing, *self.reading(name).rules.missing]
+
     def match(self, patterns: Iterable[str], *, strict: bool = True) -> list[str]:
         return match(patterns, self.names, self.domains, strict=strict)
 

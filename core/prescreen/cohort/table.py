@@ -81,7 +81,7 @@ class DataTable:
 
     def missing_codes(self, name: str) -> list[object]:
         """The codes that were read as no answer."""
-        return [*self._sheet.entry(name).missing, *self._sheet.reading(name).rules.missing]
+        return self._sheet.missing_codes(name)
 
     def doubtful_codes(self, name: str) -> tuple[float, ...]:
         """The codes that may mean no answer, on which a study would stop."""

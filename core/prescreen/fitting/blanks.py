@@ -47,26 +47,24 @@ def averaged(
         for place in places:
             shares = distributions[place].answered[kinds_of(distributions, place, codes[rows])]
             risks = np.einsum("ij,ij...->i...", shares, risks)
-        moves[rows] += _log_odds(risks) - _log_odds(own[rows])
-    return np.where(moves == 0, own, expit(_log_odds(own) + moves))
+        moves[rows] += log_odds(risks) - log_odds(own[rows])
+    return np.where(moves == 0, own, expit(log_odds(own) + moves))
 
 
 def highest(
     risk: Risk, gaps: NDArray[np.bool_], filled: Values, distributions: Sequence[Distribution]
 ) -> tuple[Values, Index]:
     """Each row's risk with the worst answers in its `gaps`, and the gap that matters most."""
-    own, moves = _log_odds(risk(filled)), np.zeros(len(filled))
+    own, moves = log_odds(risk(filled)), np.zeros(len(filled))
     largest, which = np.full(len(filled), -np.inf), np.full(len(filled), -1)
     answers = [np.append(d.values, d.ends or ()) for d in distributions]
     for (rows, places), risks in _tried(risk, filled, gaps, answers):
-        moves[rows] += np.maximum(
-            _log_odds(risks.reshape(len(rows), -1).max(axis=1)) - own[rows], 0
-        )
+        moves[rows] += np.maximum(log_odds(risks.reshape(len(rows), -1).max(axis=1)) - own[rows], 0)
         for axis, place in enumerate(places, 1):
             worst = (
                 np.moveaxis(risks, axis, 1).reshape(len(rows), risks.shape[axis], -1).max(axis=2)
             )
-            sway = np.ptp(_log_odds(worst), axis=1)
+            sway = np.ptp(log_odds(worst), axis=1)
             which[rows] = np.where(sway > largest[rows], place, which[rows])
             largest[rows] = np.maximum(largest[rows], sway)
     return np.asarray(expit(own + moves)), which
@@ -116,5 +114,5 @@ def _scored(risk: Risk, waiting: Sequence[tuple[Group, Values]]) -> Iterator[tup
         yield group, own.reshape(changed.shape[:-1])
 
 
-def _log_odds(risks: Values) -> Values:
+def log_odds(risks: Values) -> Values:
     return np.asarray(logit(np.clip(risks, EDGE, 1 - EDGE)))

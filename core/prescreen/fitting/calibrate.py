@@ -19,7 +19,7 @@ Calibration = tuple[float, float]
 """An intercept and a slope."""
 
 
-def _log_odds(scores: Floats, margins: bool) -> Floats:
+def squeezed_log_odds(scores: Floats, margins: bool = False) -> Floats:
     return scores if margins else logit(SQUEEZE + scores * (1 - 2 * SQUEEZE))
 
 
@@ -27,7 +27,7 @@ def learn_calibration(
     scores: Floats, truth: np.typing.NDArray[np.bool_], margins: bool
 ) -> Calibration:
     """Platt scaling, with a slope that is always positive so that no ranking is reversed."""
-    x, cases = _log_odds(scores, margins), truth.sum()
+    x, cases = squeezed_log_odds(scores, margins), truth.sum()
     targets = np.where(truth, (cases + 1) / (cases + 2), 1 / (len(truth) - cases + 2))
     centre, spread = x.mean(), x.std() or 1.0
     intercept, slope = logistic_line((x - centre) / spread, targets, np.ones(len(x)))
@@ -39,7 +39,7 @@ def learn_calibration(
 def risks_of(scores: Floats, margins: bool, line: Calibration | None) -> Floats:
     if line is None:
         return expit(scores) if margins else scores
-    return np.asarray(expit(line[0] + line[1] * _log_odds(scores, margins)))
+    return np.asarray(expit(line[0] + line[1] * squeezed_log_odds(scores, margins)))
 
 
 def platt_scaling(scores: Floats, truth: np.typing.NDArray[np.bool_]) -> Callable[[Floats], Floats]:

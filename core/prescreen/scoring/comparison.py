@@ -28,12 +28,10 @@ def _highest(values: Values) -> NDArray[np.intp]:
     return np.asarray(values.argmax(axis=1))
 
 
-def _noise(estimates: Mapping[str, Estimate], seed: int = 0) -> Values:
+def _noise(estimates: Mapping[str, Estimate]) -> Values:
     """Normal draws (rows) of the estimates' errors (columns), in opposite pairs."""
     deviations = np.array([own.deviations for own in estimates.values()])
-    draws = (
-        np.random.default_rng(seed).normal(size=(_DRAWS // 2, deviations.shape[1])) @ deviations.T
-    )
+    draws = np.random.default_rng(0).normal(size=(_DRAWS // 2, deviations.shape[1])) @ deviations.T
     return np.vstack([draws, -draws])
 
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import logit
 
+from prescreen.fitting.blanks import log_odds
 from prescreen.fitting.distribution import Distribution
 from prescreen.plugin.questions import NO_ANSWER, Question
 from prescreen.results.saved.model import SavedModel
@@ -45,16 +45,15 @@ def reasons(model: SavedModel, codes: Values) -> NDArray[np.object_]:
 
 
 def effects(model: SavedModel, codes: Values, places: NDArray[np.intp]) -> Values:
-    def log_odds(rows: Values) -> Values:
-        risks = np.concatenate(model.in_parts(model.fitted.stand_in_risk, rows))
-        return np.asarray(logit(np.clip(risks, 1e-9, 1 - 1e-9)))
+    def log_odds_of(rows: Values) -> Values:
+        return log_odds(np.concatenate(model.in_parts(model.fitted.stand_in_risk, rows)))
 
-    own, found = log_odds(codes), np.empty((len(codes), len(places)))
+    own, found = log_odds_of(codes), np.empty((len(codes), len(places)))
     for column, place in enumerate(places):
         values, shares = _usual(model.fitted.distributions[place])
         changed = np.tile(codes.T, len(values)).T
         changed[:, place] = np.repeat(values, len(codes))
-        found[:, column] = own - shares @ log_odds(changed).reshape(len(values), -1)
+        found[:, column] = own - shares @ log_odds_of(changed).reshape(len(values), -1)
         if model.fitted.pools[place].fill is not None:
             # Such a blank is the average answer, which raises no risk.
             found[np.isnan(codes[:, place]), column] = 0
